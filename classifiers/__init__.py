@@ -1,0 +1,1 @@
+"""Text in, scored sectors out, and training. No SQL, Kafka or metrics."""

@@ -1,0 +1,1 @@
+"""All input and output: feeds, the store, the service loop, retraining, HTTP and the CLI."""
