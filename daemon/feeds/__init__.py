@@ -1,0 +1,1 @@
+"""Where articles come from: Kafka, files, and the formats that both carry."""

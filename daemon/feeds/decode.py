@@ -1,0 +1,94 @@
+"""Turns one message, in any format, into articles."""
+
+from datetime import UTC
+from typing import Any
+
+import msgspec
+
+from daemon.feeds.article import MAX_MESSAGE_BYTES, MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Article
+from daemon.feeds.builder import PLACEHOLDER, Builder
+from daemon.feeds.dates import EPOCH, Calendar
+from daemon.feeds.errors import DecodeError, quoted, too_large
+from daemon.feeds.mapping import FieldMap, Fields
+from daemon.feeds.newsml import newsml_fields
+from daemon.feeds.ninjs import is_ninjs, ninjs_fields
+from daemon.feeds.settings import FeedSettings
+from daemon.feeds.text import plain
+from daemon.feeds.wire import as_text, parse_json, unframed, unwrapped
+
+_parse_own = msgspec.json.Decoder(Article).decode
+_KNOWN_GOOD_LIMIT = 10_000
+
+
+class Decoder:
+    def __init__(self, settings: FeedSettings, calendar: Calendar | None = None) -> None:
+        self.settings = settings
+        self.field_map = FieldMap(settings.field_map)
+        self._calendar = calendar or Calendar(settings.date_format)
+        self.build = Builder(settings, self._calendar).article
+        self._expects_own = settings.model_dump(include=set(FeedSettings.model_fields)) == FeedSettings().model_dump()
+        self._known_good: set[object] = {None}
+        """Sources and lists of labels that `build` has passed unchanged."""
+
+    def decode(self, payload: bytes | None, key: bytes | None = None) -> list[Article]:
+        """The message's articles: usually one, and none for a null value. Raises `DecodeError` and nothing else."""
+        if payload is None:
+            withdraws = key and self.settings.key_is_id
+            return [self.build(self._keyed({"status": "canceled"}, key))] if withdraws else []
+        if len(payload) > MAX_MESSAGE_BYTES:
+            raise too_large("the message", MAX_MESSAGE_BYTES, "bytes")
+        if self._expects_own:
+            try:
+                return [self._own(_parse_own(payload))]
+            except (ValueError, RecursionError):
+                pass  # another format, or a fault that the general path will name
+        return self.decode_any(payload, key)
+
+    def decode_any(self, payload: bytes, key: bytes | None = None) -> list[Article]:
+        """`decode` without its short cut for our own JSON."""
+        payload = unframed(payload)
+        if payload.startswith(b"<"):
+            records = newsml_fields(payload)
+        else:
+            records = [self._fields(record) for record in unwrapped(parse_json(payload))]
+        if len(records) == 1 and self.settings.key_is_id:
+            self._keyed(records[0], key)
+        return [self.build(fields) for fields in records]
+
+    def _own(self, article: Article) -> Article:
+        """Nearly every message is parsed straight into an article that `build` would leave as it is."""
+        name, title, body, published = article.id, article.title, article.body, article.published_at
+        if (
+            0 < len(name) <= MAX_NAME_CHARACTERS
+            and name.strip() is name
+            and len(title) + len(body) <= MAX_TEXT_CHARACTERS
+            and not ("\0" in name or "\0" in title or "\0" in body or title == PLACEHOLDER)
+            and (published is None or (published.tzinfo is UTC and EPOCH < published <= self._calendar.horizon))
+            and article.source in self._known_good
+            and article.labels in self._known_good
+            and article.version is article.updated_at is article.embargoed_until is None
+        ):
+            if "<" in body or "&" in body or "<" in title or "&" in title:
+                plain_title, plain_body = plain(title), plain(body)
+                if plain_title is title and plain_body is body:
+                    return article
+            else:
+                return article
+        built = self.build(msgspec.structs.asdict(article))  # type: ignore[arg-type]
+        if len(self._known_good) > _KNOWN_GOOD_LIMIT:
+            self._known_good = {None}
+        self._known_good.update((built.source, built.labels))
+        return built
+
+    def _fields(self, record: Any) -> Fields:
+        if not isinstance(record, dict):
+            shown = "null" if record is None else quoted(record)
+            raise DecodeError("not_an_article", f"found {shown} where an article's JSON object should be")
+        return ninjs_fields(record) if is_ninjs(record) and not self.field_map.chosen else self.field_map.fields(record)
+
+    @staticmethod
+    def _keyed(fields: Fields, key: bytes | None) -> Fields:
+        """The key overrides an id in the message, so that a later null value finds the same article."""
+        if key:
+            fields["id"] = as_text(key)
+        return fields
