@@ -23,12 +23,13 @@ _RFC_822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4
 _DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"BST": 1, "CET": 1, "CEST": 2, "JST": 9}
+_now = partial(datetime.now, UTC)
 
 
 class Calendar:
     """Knows the feed's date format and today's date."""
 
-    def __init__(self, pattern: str | None, clock: Callable[[], datetime] = partial(datetime.now, UTC)) -> None:
+    def __init__(self, pattern: str | None, clock: Callable[[], datetime] = _now) -> None:
         self._pattern = pattern
         self._clock = clock
         self.horizon = clock() + LEEWAY
