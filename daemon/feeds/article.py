@@ -1,7 +1,7 @@
 """The one shape that every format is decoded into, and the limits on it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -17,7 +17,7 @@ Status = Literal["usable", "withheld", "canceled"]
 class Article(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """One revision of a story. A decoded one has plain text with no NUL or lone surrogate, and times in UTC."""
 
-    id: str
+    id: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARACTERS)]
     title: str
     body: str
     published_at: datetime | None = None
@@ -25,8 +25,7 @@ class Article(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     source: str | None = None
     labels: tuple[str, ...] | None = None
     """None means not labelled. Empty means labelled, and in no sector."""
-    version: int | None = None
-    """A whole number of up to 18 digits."""
+    version: Annotated[int, msgspec.Meta(ge=0, lt=10**18)] | None = None
     updated_at: datetime | None = None
     status: Status = "usable"
     """A kill may be the id and this alone, with no text, version or time."""

@@ -53,10 +53,17 @@ class Builder:
     def _id(self, value: object, source: str | None, title: str, body: str) -> str:
         if isinstance(value, str) and storable(value) != value:
             value = value.encode("unicode_escape").decode()  # replacing the characters could merge two ids
-        name = _name("id", value) or blake2b(f"{title}\0{body}".encode(), digest_size=16).hexdigest()
-        if self._settings.ids_by_source and source:
+        name = _name("id", value) or _content_hash(title, body)
+        if self._settings.ids_by_source:
+            if not source:  # a kill would otherwise miss its article, unseen
+                raise DecodeError("invalid_field", "there is no source, and ids_by_source needs one")
             name = f"{source}:{name}"
         return _within_limit("id", self._settings.id_prefix + name)
+
+
+def _content_hash(title: str, body: str) -> str:
+    words = " ".join([*title.split(), "\0", *body.split()])  # the same however a file's lines end or wrap
+    return blake2b(words.encode(), digest_size=16).hexdigest()
 
 
 def _is_blank(value: object) -> bool:

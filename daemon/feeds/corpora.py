@@ -3,6 +3,7 @@
 import re
 import tarfile
 import zipfile
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import IO
@@ -69,6 +70,14 @@ def _time(text: str) -> datetime | None:
 
 def read_rcv1_day(stream: IO[bytes], file: str, decoder: Decoder) -> Records:
     """The XML stories in a zip. RCV1 also has zips of code tables and DTDs, which hold none."""
+    try:
+        for name, raw in _zipped_stories(stream, file):
+            yield from attempt(decoder.decode, raw, f"{file}:{name}", 1)
+    except (RuntimeError, ValueError) as error:  # a password, or a kind of zip that Python lacks
+        raise FileError(f"{file} cannot be read: {error}") from None
+
+
+def _zipped_stories(stream: IO[bytes], file: str) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
         if "[Content_Types].xml" in names or "mimetype" in names:
@@ -77,12 +86,8 @@ def read_rcv1_day(stream: IO[bytes], file: str, decoder: Decoder) -> Records:
         if not stories and not any(name.lower().endswith(("_codes.txt", ".dtd")) for name in names):
             raise FileError(f"{file} is a zip with no XML stories; unpack it and give the folder")
         for name in stories:
-            try:
-                with archive.open(name) as member:
-                    raw = member.read(MAX_MESSAGE_BYTES + 1)
-            except RuntimeError as error:  # a password, or an unknown compression
-                raise FileError(f"{file} cannot be read: {error}") from None
-            yield from attempt(decoder.decode, raw, f"{file}:{name}", 1)
+            with archive.open(name) as member:
+                yield name, member.read(MAX_MESSAGE_BYTES + 1)
 
 
 def read_rcv1_sector_names(path: Path) -> dict[str, str]:

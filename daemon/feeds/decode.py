@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from daemon.feeds.article import MAX_MESSAGE_BYTES, MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Article
+from daemon.feeds.article import MAX_MESSAGE_BYTES, MAX_TEXT_CHARACTERS, Article
 from daemon.feeds.builder import PLACEHOLDER, Builder
 from daemon.feeds.dates import EPOCH, Calendar
 from daemon.feeds.errors import DecodeError, quoted, too_large
@@ -35,9 +35,7 @@ class Decoder:
         if payload is None:
             withdraws = key and self.settings.key_is_id
             return [self.build(self._keyed({"status": "canceled"}, key))] if withdraws else []
-        if len(payload) > MAX_MESSAGE_BYTES:
-            raise too_large("the message", MAX_MESSAGE_BYTES, "bytes")
-        if self._expects_own:
+        if self._expects_own and len(payload) <= MAX_TEXT_CHARACTERS:
             try:
                 return [self._own(_parse_own(payload))]
             except (ValueError, RecursionError):
@@ -46,6 +44,8 @@ class Decoder:
 
     def decode_any(self, payload: bytes, key: bytes | None = None) -> list[Article]:
         """`decode` without its short cut for our own JSON."""
+        if len(payload) > MAX_MESSAGE_BYTES:
+            raise too_large("the message", MAX_MESSAGE_BYTES, "bytes")
         payload = unframed(payload)
         if payload.startswith(b"<"):
             records = newsml_fields(payload)
@@ -59,21 +59,17 @@ class Decoder:
         """Nearly every message is parsed straight into an article that `build` would leave as it is."""
         name, title, body, published = article.id, article.title, article.body, article.published_at
         if (
-            0 < len(name) <= MAX_NAME_CHARACTERS
-            and name.strip() is name
-            and len(title) + len(body) <= MAX_TEXT_CHARACTERS
+            name.strip() is name
             and not ("\0" in name or "\0" in title or "\0" in body or title == PLACEHOLDER)
             and (published is None or (published.tzinfo is UTC and EPOCH < published <= self._calendar.horizon))
             and article.source in self._known_good
             and article.labels in self._known_good
-            and article.version is article.updated_at is article.embargoed_until is None
+            and (article.updated_at is None or self._calendar.past("", article.updated_at) is article.updated_at)
+            and article.embargoed_until is None
+            and (("<" not in title and "&" not in title) or plain(title) is title)
+            and (("<" not in body and "&" not in body) or plain(body) is body)
         ):
-            if "<" in body or "&" in body or "<" in title or "&" in title:
-                plain_title, plain_body = plain(title), plain(body)
-                if plain_title is title and plain_body is body:
-                    return article
-            else:
-                return article
+            return article
         built = self.build(msgspec.structs.asdict(article))  # type: ignore[arg-type]
         if len(self._known_good) > _KNOWN_GOOD_LIMIT:
             self._known_good = {None}

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import tarfile
 import zipfile
@@ -10,7 +11,7 @@ from codecs import BOM_UTF8, lookup
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -19,7 +20,7 @@ from msgspec.structs import replace
 from daemon.feeds.article import MAX_MESSAGE_BYTES, Article
 from daemon.feeds.corpora import read_rcv1_day, read_reuters_archive, read_reuters_sgml
 from daemon.feeds.decode import Decoder
-from daemon.feeds.errors import FileError
+from daemon.feeds.errors import FileError, quoted
 from daemon.feeds.jsonfiles import Pieces, split_lines, split_values
 from daemon.feeds.records import BadRecord, FileOptions, Records, attempt
 from daemon.feeds.tables import HEADER_WITHIN_LINES, TableReader, find_header
@@ -29,6 +30,7 @@ __all__ = ["BadRecord", "FileOptions", "read"]
 _FORMATS = {".jsonl": "lines", ".ndjson": "lines", ".csv": "table", ".tsv": "table", ".xml": "xml"}
 _READ_IN_FOLDERS = (*_FORMATS, ".json", ".sgm", ".zip")
 _CHUNK_BYTES = 1 << 16
+_ARRAY_OF_OBJECTS = re.compile(rb"\s*+\[\s*+(?:\{|\]\s*+\Z|\Z)")
 _DEFAULTS = FileOptions()
 
 
@@ -92,6 +94,8 @@ def _read_text(
     if stream.peek(3).startswith(BOM_UTF8):
         stream.read(3)
     head: list[bytes] = []
+    if kind != "table" and _ARRAY_OF_OBJECTS.match(stream.peek(1)):  # which may be one endless line
+        kind = "values"
     kind = kind or _recognise(stream, head, decoder)
     if kind == "table":
         yield from TableReader(_lines(head, stream), file, decoder, options).records()
@@ -110,18 +114,16 @@ def _read_text(
 
 def _recognise(stream: io.BufferedReader, head: list[bytes], decoder: Decoder) -> str:
     """Tells the format from as few lines as it can, and leaves those in `head`."""
-    while len(head) < HEADER_WITHIN_LINES:
-        if stream.peek(1).lstrip().startswith(b"["):  # an array may be one endless line
-            return "values"
-        line = next(_lines([], stream), b"")
-        if not line:
-            break
+    for line in islice(_lines([], stream), HEADER_WITHIN_LINES):
         head.append(line)
         start = line.strip()
         if start.startswith(b"<"):
             return "xml"
+        if start == b"[":
+            return "values"
         if start.startswith(b"{"):
-            return "lines" if start.endswith(b"}") or stream.peek(1).startswith(b"{") else "values"
+            goes_on = not start.endswith(b"}") and stream.peek(1).lstrip(b"\r\n").startswith((b" ", b"\t", b'"'))
+            return "values" if goes_on else "lines"
         if find_header(line, decoder.field_map):
             return "table"
     return "table" if any(b"," in line or b";" in line or b"\t" in line for line in head) else "lines"
@@ -150,6 +152,10 @@ class _Transcoder(io.RawIOBase):
         buffer[: len(encoded)] = encoded
         return len(encoded)
 
+    def close(self) -> None:
+        self._text.close()
+        super().close()
+
 
 def _as_utf8(stream: io.BufferedReader, encoding: str) -> io.BufferedReader:
     try:
@@ -171,6 +177,8 @@ def _merged_by_id(records: Iterable[Article | BadRecord]) -> Records:
         first = articles.setdefault(record.id, record)
         if not first.title and not first.body:
             articles[record.id] = record
+        elif (record.title or record.body) and (record.title, record.body) != (first.title, first.body):
+            raise FileError(f"the rows with id {quoted(record.id)} differ in their text, so they are not one article")
         if record.labels is not None:
             names = labels.setdefault(record.id, {})
             for name in record.labels:

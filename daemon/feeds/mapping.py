@@ -9,7 +9,7 @@ from daemon.feeds.settings import FieldName
 Fields = dict[FieldName, Any]
 """An article's fields as its feed gave them. A field that the record lacks is left out."""
 
-# Labelling an article by half of its text, or leaving out its labels, would go unnoticed.
+# Labelling an article by half of its text would go unnoticed.
 _OTHER_NAMES: dict[FieldName, tuple[str, ...]] = {
     "title": ("title", "headline"),
     "body": ("body", "content", "text", "article", "story", "body_text", "full_text", "description", "summary"),

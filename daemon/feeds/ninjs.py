@@ -7,7 +7,12 @@ from daemon.feeds.mapping import Fields
 
 
 def is_ninjs(record: dict[str, Any]) -> bool:
-    return "uri" in record and "body" not in record
+    """Our own JSON may carry a `uri` too, beside its `id`."""
+    if "uri" not in record or "body" in record:
+        return False
+    return "id" not in record or any(
+        name.lower().startswith(("headline", "body_", "bodies", "pubstatus")) for name in record
+    )
 
 
 def ninjs_fields(record: dict[str, Any]) -> Fields:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import TextIO
 
 import msgspec
@@ -25,31 +25,32 @@ _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 _SIMPLE_LABEL = re.compile(r"[^;|,\[\]\n]+")
 
 
-def write_table(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(
+    stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]], label_separator: str | None = None
+) -> None:
     """Writes CSV in which no cell is a formula. Open `stream` with `newline=""`, and as utf-8-sig for Excel.
 
     None is an empty cell, and a tuple or list is a cell of labels.
     """
     # With every cell quoted, a spreadsheet that expects semicolons cannot split one and find a formula inside.
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
-    writer.writerow(map(_cell, columns))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows([_cell(value, label_separator or "; ") for value in row] for row in chain([columns], rows))
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, separator: str) -> str:
     if isinstance(value, int | float):
         return str(value)
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, tuple | list):
-        is_simple = value and all(map(_SIMPLE_LABEL.fullmatch, value))
-        value = "; ".join(value) if is_simple else msgspec.json.encode(value).decode()
+        is_simple = value and all(_SIMPLE_LABEL.fullmatch(name) and separator not in name for name in value)
+        value = separator.join(value) if is_simple else msgspec.json.encode(value).decode()
     text = "" if value is None else str(value)
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell).strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +119,8 @@ class TableReader:
                 self._check(header)
                 self._start += 1
                 return header
+        if not first:
+            raise self._fault("the file is empty")
         try:
             start = quoted(as_text(first))
         except DecodeError as error:
@@ -161,7 +164,7 @@ class TableReader:
         fields = self._decoder.field_map.fields(dict(zip(header.names, map(_unescaped, row), strict=False)))
         if _ROUNDED_NUMBER.fullmatch(fields.get("id", "")):
             raise DecodeError("invalid_field", f"a spreadsheet has rounded the id to {fields['id']}; save ids as text")
-        if self._options.blank_is_no_sector and "labels" in fields and not fields["labels"].strip():
+        if self._options.blank_is_no_sector and "labels" in fields and not fields["labels"]:
             fields["labels"] = []
         return self._decoder.build(fields)
 

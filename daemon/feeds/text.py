@@ -6,6 +6,7 @@ that wire stories put in angle brackets, such as <IBM.N>.
 
 import html
 import re
+from html.entities import html5
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|br|caption|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|header|hl[12]"
@@ -14,16 +15,16 @@ _BLOCKS = (
 BLOCK_ELEMENTS = re.compile(_BLOCKS, re.IGNORECASE)
 _ELEMENTS = f"{_BLOCKS}|a|b|cite|code|em|font|i|iframe|img|script|small|span|strong|style|sub|sup|u"
 
-# An opening tag in capitals is no evidence of HTML: <P>, <BR> and <A> are tickers too.
-_MARKUP = re.compile(rf"<(?:(?i:/(?:{_ELEMENTS})>|br ?/>)|(?:{_ELEMENTS})(?:/?>|\s+[\w-]+=)|!--)")
+# A bare opening tag is evidence of HTML only for a block in lower case: <P>, <BR> and <em> are tickers too.
+_MARKUP = re.compile(rf"<(?:(?i:/(?:{_ELEMENTS})>|br ?/>|(?:{_ELEMENTS})\s++[\w-]++=)|(?:{_BLOCKS})/?>|!--)")
 _TAG = re.compile(
     r"""<!--.*?(?:-->|\Z)
-    | <(?P<hidden>(?i:script|style|head|template))(?:\s[^<>]*+)?(?<!/)>.*?(?:</(?i:(?P=hidden))\s*+>|\Z)
+    | <(?P<hidden>(?i:script|style|template|title))(?:\s[^<>]*+)?(?<!/)>.*?(?:</(?i:(?P=hidden))\s*+>|\Z)
     | <[!?][^<>]*+>
     | <(?P<closing>/)?(?P<name>[A-Za-z][\w:-]*+)(?P<attributes>[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?>""",
     re.DOTALL | re.VERBOSE,
 )
-_KNOWN = re.compile(_ELEMENTS, re.IGNORECASE)
+_KNOWN = re.compile(f"{_ELEMENTS}|head", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 PARAGRAPH = "\0"
@@ -67,8 +68,12 @@ def _holds(text: str, first: str, pattern: re.Pattern[str]) -> bool:
 
 
 def _unescaped(text: str) -> str:
-    # `html.unescape` alone also reads entities with no semicolon, which spoils "profit&notes".
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return _ENTITY.sub(_in_place_of_entity, text)
+
+
+def _in_place_of_entity(entity: re.Match[str]) -> str:
+    # For a name, `html.unescape` also reads an entity that is only its start, which spoils "profit&notes;".
+    return html.unescape(entity[0]) if entity[0].startswith("&#") else html5.get(entity[0][1:], entity[0])
 
 
 def _in_place_of_tag(tag: re.Match[str]) -> str:

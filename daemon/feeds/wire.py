@@ -16,6 +16,8 @@ _REMEDY = "have the producer send JSON"
 
 def unframed(payload: bytes) -> bytes:
     """The JSON or XML in a message, from its first character."""
+    if not payload:
+        raise DecodeError("syntax", "the message is empty")
     if payload.startswith(b"\0") and len(payload) > _REGISTRY_HEADER_BYTES:
         payload = payload[_REGISTRY_HEADER_BYTES:]
         if not payload.lstrip().startswith((b"{", b"[")):
