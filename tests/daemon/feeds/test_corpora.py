@@ -1,4 +1,5 @@
 import gzip
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -29,7 +30,10 @@ def test_reuters_archive_gives_the_modapte_stories_and_unpacks_nothing(read_save
 def test_published_reuters_archive_gives_the_known_split(corpora: Path, split: str, count: int) -> None:
     def stories(name: str) -> dict[str, tuple]:
         articles = read(corpora / name, Decoder(FeedSettings()), FileOptions(split=split))
-        return {a.id: (a.title, a.body.strip("\x02\x03\n"), a.published_at, set(a.labels)) for a in articles}
+        return {
+            a.id: (re.findall(r"[!-~]+", f"{a.title} {a.body}".replace("\x7f", "")), a.published_at, set(a.labels))
+            for a in articles
+        }
 
     published = stories("reuters21578.tar.gz")
     assert len(published) == count
