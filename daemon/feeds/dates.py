@@ -18,7 +18,8 @@ LATEST = datetime(9000, 1, 1, tzinfo=UTC)
 LEEWAY = timedelta(days=7)
 
 _LONGEST = 64
-_UNIX_TIME = re.compile(r"0|[0-9]{9,10}(?:\.[0-9]+)?|[0-9]{12,13}(?:\.0)?|[0-9]{16}|[0-9]{19}")
+# Twelve digits that start like a year may be 202403041000 rather than milliseconds.
+_UNIX_TIME = re.compile(r"(?:0|-?\d{9,11}|(?!19|20)\d{12}|\d{13}|\d{16}|\d{19})(?:\.\d+)?")
 _RFC_822 = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?)")
 _DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -75,7 +76,7 @@ class Calendar:
             return EPOCH + timedelta(seconds=seconds)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-        if text.startswith("0000-00-00"):  # MySQL's "no date"
+        if text.startswith("0000-"):  # as MySQL writes "no date"
             return EARLIEST
         if self._pattern:
             raise ValueError
@@ -87,7 +88,8 @@ def _unambiguous(text: str) -> datetime:
     year_first, day_first = text[:4].isdigit(), bool(_DAY_FIRST.match(text))
     first = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first, tzinfos=_zone_offset)
     second = parser.parse(text, default=datetime(2004, 3, 3), dayfirst=not year_first, tzinfos=_zone_offset)
-    if first != second or text.replace(".", "").isdigit() > day_first:  # a bare number is a spreadsheet's day count
+    is_number = not day_first and text.replace(".", "").isdigit()  # perhaps a spreadsheet's count of days
+    if first != second or is_number:
         raise ValueError
     first.utcoffset()  # raises for an offset of a day or more
     return first

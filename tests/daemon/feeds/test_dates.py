@@ -34,14 +34,14 @@ def test_spellings_of_one_time_agree(value: object) -> None:
 
 
 @pytest.mark.parametrize(
-    "value", ["0001-01-01T00:00:00+05:00", "2126-01-01", "9999-12-31T23:59:59-12:00", 0, "0000-00-00"]
+    "value", ["0001-01-01T00:00:00+05:00", "2126-01-01", "9999-12-31T23:59:59-12:00", 0, -62135596800, "0000-00-00"]
 )
 def test_impossible_time_is_not_trusted(value: object) -> None:
     assert past(value) is None
 
 
 @pytest.mark.parametrize(
-    "value", ["03/04/2024", "45355", "45355.5", "2024", "March 4", "4 Mar 2024 10:00 IST", True, "x"]
+    "value", ["03/04/2024", "45355", "45355.5", 202403041000, "2024", "March 4", "4 Mar 2024 10:00 IST", True, "x"]
 )
 def test_doubtful_time_is_never_guessed(value: object) -> None:
     with pytest.raises(DecodeError, match="date_format"):
