@@ -1,11 +1,16 @@
 """Which package may import which."""
 
 import ast
+import sys
+import tomllib
 from collections.abc import Iterator
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 SQL = {"sqlalchemy", "alembic", "psycopg", "sqlite3"}
@@ -49,3 +54,18 @@ def test_package_keeps_to_its_own_job(package: str) -> None:
 def test_only_the_experiment_command_imports_the_experiments() -> None:
     importers = {path for package in FORBIDDEN for path, name in imports_under(package) if name.startswith(EXPERIMENTS)}
     assert [path for path in importers if "experiment" not in str(path)] == []
+
+
+def test_every_imported_library_is_declared() -> None:
+    """Otherwise it may be here only because a test tool, or another library, happens to need it."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    used = {
+        name.partition(".")[0]
+        for package in FORBIDDEN
+        for path, name in imports_under(package)
+        if "experiment" not in str(path)  # these need an extra
+    }
+    distributions = packages_distributions()
+    libraries = used - set(FORBIDDEN) - sys.stdlib_module_names
+    assert {name for name in libraries if declared.isdisjoint(map(canonicalize_name, distributions[name]))} == set()
