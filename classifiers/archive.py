@@ -1,0 +1,93 @@
+"""The labelled articles as training sees them: in time order, as features, names, labels and folds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.compiled import Array
+from classifiers.features import Vocabulary, count_features, learn_vocabulary
+from classifiers.folds import assign_folds
+from classifiers.names.matcher import Gazetteer
+from classifiers.records import Example, Progress
+from classifiers.rote import Named, find_named
+from classifiers.solver import Rows
+from classifiers.text import Tokens, chunks, fingerprints
+
+
+@dataclass(frozen=True)
+class Archive:
+    sectors: tuple[str, ...]
+    members: list[Array]
+    """The articles of each sector, and last those that are in none."""
+    folds: Array
+    batches: Array
+    natural: Array
+    vocabulary: Vocabulary
+    rows: Rows
+    """One for each article, and then one for each sector, made from its name."""
+    lengths: Array
+    """In words."""
+    named: Named
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def labels(self) -> sparse.csr_array:
+        """(articles, sectors)"""
+        members = self.members[:-1]
+        places = np.concatenate(members), np.repeat(np.arange(len(members)), [len(articles) for articles in members])
+        return sparse.csr_array((np.ones(len(places[0]), np.int32), places), (len(self), len(members)))
+
+
+def prepare(
+    examples: Sequence[Example], sector_names: dict[str, str], gazetteer: Gazetteer, progress: Progress
+) -> Archive:
+    titles, bodies = [example.title for example in examples], [example.body for example in examples]
+
+    def read(stage: str) -> Iterator[Tokens]:
+        for first, tokens in chunks(titles, bodies):
+            yield tokens
+            progress(stage, first + len(tokens.sections) // 2, len(examples))
+
+    vocabulary = learn_vocabulary(
+        count_features(tokens, gazetteer.mentions(tokens)) for tokens in read("Counting words")
+    )
+    headings = [tokens for _, tokens in chunks(list(sector_names.values()), [""] * len(sector_names))]
+    rows, named, lengths = [], [], []
+    for tokens in chain(read("Making features"), headings):
+        mentions = gazetteer.mentions(tokens)
+        rows.append(Rows(*(part.copy() for part in vocabulary.weigh(count_features(tokens, mentions)))))
+        named.append(find_named(tokens, mentions))
+        lengths.append(np.diff(tokens.sections[::2]))
+
+    articles_of: dict[str | None, list[int]] = {sector: [] for sector in (*sector_names, None)}
+    for article, example in enumerate(examples):
+        for sector in set(example.labels) or (None,):
+            articles_of[sector].append(article)
+    members = [np.array(articles, np.int64) for articles in articles_of.values()]
+    return Archive(
+        sectors=tuple(sector_names),
+        members=members,
+        folds=assign_folds(fingerprints(titles, bodies), members),
+        batches=np.array([example.batch for example in examples]),
+        natural=np.array([example.natural for example in examples]),
+        vocabulary=vocabulary,
+        rows=Rows(*_stack(rows)),
+        lengths=np.concatenate(lengths),
+        named=Named(*_stack(named)),
+    )
+
+
+def _stack(parts: list) -> list[Array]:
+    """Joins records whose first field holds the starts of rows. Empties `parts` as it goes, to halve the peak memory."""
+    starts = np.cumsum(np.concatenate([[0], *(np.diff(part[0]) for part in parts)]))
+    fields, end = [np.empty(starts[-1], field.dtype) for field in parts[0][1:]], starts[-1]
+    while parts:
+        part = parts.pop()
+        for whole, piece in zip(fields, part[1:], strict=True):
+            whole[end - len(piece) : end] = piece
+        end -= part[0][-1]
+    return [starts, *fields]

@@ -1,0 +1,71 @@
+"""What the combiner is told about each candidate: the three classifiers' scores, and how the sectors relate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.compiled import Array, kernel
+from classifiers.rote import ROTE_INPUTS
+
+INPUTS = (
+    "margin",
+    "lead over the best other candidate",
+    "inverse rank",
+    "log of the sector's size",
+    "implied by other candidates",
+    "usual companions present",
+    "usual companions missing",
+    "other candidates that exclude it",
+    "no-sector margin",
+    "log of the article's length",
+    "DRO score",
+    *ROTE_INPUTS,
+)
+_OWN = len(INPUTS) - len(ROTE_INPUTS)
+
+
+@dataclass(frozen=True)
+class Cooccurrence:
+    together: Array
+    """(sectors, sectors): how many articles have both. The diagonal is each sector's size."""
+
+    @classmethod
+    def of(cls, labels: sparse.csr_array) -> "Cooccurrence":
+        return cls((labels.T @ labels).toarray().astype(np.float32))
+
+
+@kernel
+def gather(
+    sectors: Array, margins: Array, dro: Array, rote: Array, no_sector: Array, lengths: Array, together: Array
+) -> Array:
+    """(articles, k, inputs), from arrays by article and candidate. `dro` is NaN for a sector that has no DRO model."""
+    inputs = np.empty((len(sectors), sectors.shape[1], len(INPUTS)), np.float32)
+    belief = np.empty(sectors.shape[1], np.float32)
+    for article in range(len(sectors)):
+        for place, margin in enumerate(margins[article]):
+            belief[place] = min(1.0, max(0.0, margin + 0.75))
+        length = np.log(np.float32(lengths[article] + 10))
+        for place, sector in enumerate(sectors[article]):
+            margin, size = margins[article, place], together[sector, sector]
+            rival, rank, implied, present, missing, excluded = -1.2, 1, 0.0, 0.0, 0.0, 0.0
+            for other_place, other in enumerate(sectors[article]):
+                if other_place == place:
+                    continue
+                rival = max(rival, margins[article, other_place])
+                rank += margins[article, other_place] > margin
+                both = together[sector, other]
+                if both > 0:
+                    implied = max(implied, belief[other_place] * both / (together[other, other] + 1))
+                    present = max(present, belief[other_place] * both / (size + 1))
+                    missing = max(missing, (1 - belief[other_place]) * both / (size + 1))
+                else:
+                    excluded = max(excluded, belief[other_place] * size / (size + 10))
+            row = inputs[article, place]
+            row[0], row[1], row[2] = min(margin, 2.0), min(max(margin - rival, -2.0), 2.0), 1 / rank
+            row[3], row[4], row[5], row[6], row[7] = np.log(size + 1) / 2 - 2, implied, present, missing, excluded
+            row[8], row[9] = min(max(no_sector[article], -1.5), 1.5), length / 2 - 2.5
+            row[10] = 0.0 if np.isnan(dro[article, place]) else min(max(dro[article, place] - margin, -1.5), 1.5)
+            for at in range(len(ROTE_INPUTS)):
+                row[_OWN + at] = rote[article, place, at]
+    return inputs

@@ -1,0 +1,173 @@
+"""The featuriser, shared by training and serving: tokens and names in, tf-idf rows out.
+
+A feature is a 64-bit key whose lowest two bits give its block. Each block is scaled to a fixed length.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from classifiers.compiled import Array, inline, kernel
+from classifiers.keytable import build_table, claim, find, mix, scratch
+from classifiers.names.matcher import UNKNOWN, Mentions
+from classifiers.solver import Rows
+from classifiers.text import Tokens
+
+WORD, BIGRAM, LEAD, NAME = range(4)
+BLOCK_LENGTHS = np.array([0.78, 0.45, 0.45, 0.5])
+BLOCK_DAMPING = np.array([0.0, 0.0, 0.0, 100.0])
+"""Added to a block's squared length before scaling, so that one stray name does not fill its block."""
+LEAST_ARTICLES = np.array([1, 2, 1, 1])
+LEAD_WORDS = 35
+HALF_WEIGHT_WORDS = 200.0
+"""News puts what matters first: a word this far into the body counts half, and one in the title double."""
+MOST_FEATURES = 1_000_000
+_MOST_COUNTED = 12_000_000
+
+
+class Counts(NamedTuple):
+    """Article i has the distinct features keys[starts[i]:starts[i+1]], each with its weighted count."""
+
+    starts: Array
+    keys: Array
+    counts: Array
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The known features, the most frequent first."""
+
+    keys: Array
+    articles: Array
+    """How many articles of the archive have each."""
+    archive_size: int
+
+    @cached_property
+    def table(self) -> Array:
+        return build_table(self.keys)
+
+    @cached_property
+    def _idf(self) -> Array:
+        """Last is that of an unknown feature, which counts toward its block's length."""
+        return (1 + np.log((1 + self.archive_size) / (1 + np.append(self.articles, 1)))).astype(np.float32)
+
+    def weigh(self, counts: Counts) -> Rows:
+        return _weigh(counts, self.table, self._idf, BLOCK_LENGTHS, BLOCK_DAMPING)
+
+
+def count_features(tokens: Tokens, mentions: Mentions) -> Counts:
+    return _count(tokens, mentions, HALF_WEIGHT_WORDS, LEAD_WORDS)
+
+
+def learn_vocabulary(batches: Iterable[Counts]) -> Vocabulary:
+    keys, articles, slots = np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.int32)
+    size = archive_size = 0
+    for counts in batches:
+        archive_size += len(counts.starts) - 1
+        if size + len(counts.keys) > len(keys):
+            kept = _most_frequent(articles[:size], _MOST_COUNTED // 3) if size > _MOST_COUNTED // 2 else slice(size)
+            known = keys[kept], articles[kept]
+            room = min(4 * len(known[0]), _MOST_COUNTED) + 4 * len(counts.keys)
+            keys, articles, slots = np.empty(room, np.uint64), np.zeros(room, np.int32), scratch(room)
+            size = _tally(slots, keys, articles, 0, *known)
+        size = _tally(slots, keys, articles, size, counts.keys, np.ones(len(counts.keys), np.int32))
+    enough = articles[:size] >= LEAST_ARTICLES[keys[:size] & np.uint64(3)]
+    keys, articles = keys[:size][enough], articles[:size][enough]
+    kept = _most_frequent(articles, MOST_FEATURES)
+    return Vocabulary(keys[kept], articles[kept], archive_size)
+
+
+def _most_frequent(articles: Array, most: int) -> Array:
+    return np.argsort(-articles, kind="stable")[:most]
+
+
+@kernel
+def _tally(slots: Array, keys: Array, totals: Array, size: int, new_keys: Array, amounts: Array) -> int:
+    for at in range(len(new_keys)):
+        position = claim(slots, keys, 0, size, new_keys[at])
+        totals[position] += amounts[at]
+        size += position == size
+    return size
+
+
+@inline
+def feature_key(key: np.uint64, block: int) -> np.uint64:
+    return key << np.uint64(2) | np.uint64(block)
+
+
+@inline
+def bigram_key(left: np.uint64, right: np.uint64) -> np.uint64:
+    return feature_key(mix(left, right), BIGRAM)
+
+
+@inline
+def lead_key(stem: np.uint64) -> np.uint64:
+    return feature_key(~stem, LEAD)
+
+
+@inline
+def prominence(place: int, half_weight: float) -> float:
+    """The weight of a word that stands `place` words into the body, or before it."""
+    return 2.0 if place < 0 else half_weight / (half_weight + place)
+
+
+@inline
+def _note(slots: Array, keys: Array, counts: Array, begin: int, end: int, key: np.uint64, weight: float) -> int:
+    counts[np.uint64(end)] = 0
+    position = claim(slots, keys, begin, end, key)
+    counts[np.uint64(position)] += weight
+    return end + (position == end)
+
+
+@kernel
+def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: int) -> Counts:
+    stem, root, sections = tokens.stem, tokens.root, tokens.sections
+    starts = np.zeros(len(sections) // 2 + 1, np.int64)
+    keys, counts = np.empty(5 * len(stem) + 1, np.uint64), np.empty(5 * len(stem) + 1, np.float32)
+    slots = scratch(3 * np.max(sections[2::2] - sections[:-1:2]) + 64)
+    end = 0
+    for article in range(len(starts) - 1):
+        begin, title, body, stop = end, sections[2 * article], sections[2 * article + 1], sections[2 * article + 2]
+        for signed in range(title, stop):
+            at, weight = np.uint64(signed), prominence(signed - body, half_weight)
+            end = _note(slots, keys, counts, begin, end, feature_key(stem[at], WORD), weight)
+            if root[at] != stem[at]:
+                end = _note(slots, keys, counts, begin, end, feature_key(root[at], WORD), weight)
+            if signed != title and signed != body:
+                end = _note(slots, keys, counts, begin, end, bigram_key(stem[at - np.uint64(1)], stem[at]), weight)
+            if signed < body + lead_words:
+                end = _note(slots, keys, counts, begin, end, lead_key(stem[at]), 1.0)
+        for mention in range(mentions.starts[article], mentions.starts[article + 1]):
+            if mentions.entity[mention] != UNKNOWN:
+                weight = prominence(mentions.first[mention] - body, half_weight)
+                end = _note(slots, keys, counts, begin, end, feature_key(mentions.key[mention], NAME), weight)
+        starts[article + 1] = end
+    return Counts(starts, keys[:end], counts[:end])
+
+
+@kernel
+def _weigh(counts: Counts, table: Array, idf: Array, lengths: Array, damping: Array) -> Rows:
+    columns, values = np.empty(len(counts.keys), np.int32), np.empty(len(counts.keys), np.float32)
+    for at in range(len(columns)):
+        columns[at] = find(table, counts.keys[at])
+    for at in range(len(columns)):
+        count = counts.counts[at]
+        values[at] = (np.float32(1) + np.log(count) if count > 1 else count) * idf[columns[at]]
+    starts, scale, end = np.zeros_like(counts.starts), np.empty(4), np.uint64(0)
+    for article in range(len(starts) - 1):
+        first, stop = np.uint64(counts.starts[article]), np.uint64(counts.starts[article + 1])
+        for block in range(4):
+            scale[block] = damping[block] + 1e-12
+        for at in range(first, stop):
+            scale[counts.keys[at] & np.uint64(3)] += values[at] * values[at]
+        for block in range(4):
+            scale[block] = lengths[block] / np.sqrt(scale[block])
+        for at in range(first, stop):
+            column = columns[at]
+            columns[end], values[end] = column, values[at] * scale[counts.keys[at] & np.uint64(3)]
+            end += np.uint64(column >= 0)
+        starts[article + 1] = end
+    return Rows(starts, columns[:end], values[:end])

@@ -1,0 +1,94 @@
+"""A trained model: text in, scored sectors and companies out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from classifiers.candidates import no_candidates, offer
+from classifiers.combiner import Combiner
+from classifiers.compiled import Array
+from classifiers.decision import Decider
+from classifiers.evidence import Cooccurrence, gather
+from classifiers.features import Vocabulary, count_features
+from classifiers.names.matcher import Gazetteer, Mentions
+from classifiers.packing import pack, unpack
+from classifiers.records import Predictions
+from classifiers.rote import Named, Rote, find_named
+from classifiers.scorer import Scorer
+from classifiers.solver import Rows
+from classifiers.text import Tokens, chunks
+
+
+class Assessment(NamedTuple):
+    """Every stage of scoring some articles."""
+
+    mentions: Mentions
+    named: Named
+    rows: Rows
+    candidates: Array
+    inputs: Array
+    scores: Array
+
+
+@dataclass(frozen=True)
+class Model:
+    sectors: tuple[str, ...]
+    manifest: dict[str, Any]
+    gazetteer: Gazetteer
+    vocabulary: Vocabulary
+    scorer: Scorer
+    """Its scores are each trained sector's margin, the no-sector margin, and then the parts of the DRO scores."""
+    rote: Rote
+    cooccurrence: Cooccurrence
+    combiner: Combiner
+    decider: Decider
+
+    def predict(self, titles: Sequence[str], bodies: Sequence[str], recall_bias: float = 0.0) -> Predictions:
+        """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds."""
+        candidates, scores = no_candidates(len(titles), len(self.decider.thresholds))
+        companies: list[list[str]] = []
+        for first, tokens in chunks(titles, bodies):
+            assessment = self.assess(tokens)
+            companies += self.gazetteer.companies(tokens, assessment.mentions)
+            candidates[first : len(companies)], scores[first : len(companies)] = (
+                assessment.candidates,
+                assessment.scores,
+            )
+        return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies)
+
+    def assess(self, tokens: Tokens) -> Assessment:
+        trained, lengths = len(self.decider.thresholds), np.diff(tokens.sections[::2])
+        mentions = self.gazetteer.mentions(tokens)
+        named = find_named(tokens, mentions)
+        rows = self.vocabulary.weigh(count_features(tokens, mentions))
+        linear = self.scorer(rows)
+        sectors, margins = best = no_candidates(len(lengths), trained)
+        offer(best, linear, 0, trained)
+        rote = self.rote.consult(named, np.arange(len(lengths)), sectors, trained)
+        dro = np.full(margins.shape, np.nan, np.float32)
+        inputs = gather(sectors, margins, dro, rote, linear[:, trained].copy(), lengths, self.cooccurrence.together)
+        scores = self.combiner.probabilities(inputs, sectors)
+        scores[rows.starts[1:] == rows.starts[:-1]] = 0  # with no known word, only the biases would speak
+        return Assessment(mentions, named, rows, sectors, inputs, scores)
+
+    @property
+    def training_counts(self) -> dict[str, int]:
+        shown = self.decider.shown_as
+        counts = np.bincount(shown[shown >= 0], self.cooccurrence.together.diagonal()[shown >= 0], len(self.sectors))
+        return dict(zip(self.sectors, counts.astype(int).tolist(), strict=True))
+
+    def with_sectors(self, mapping: Mapping[str, str | None]) -> "Model":
+        """The same model with sectors renamed, merged (two to one name) or retired (to None)."""
+        names = [mapping.get(sector, sector) for sector in self.sectors]
+        index = {name: at for at, name in enumerate(sorted({name for name in names if name is not None}))}
+        moved = np.array([*(-1 if name is None else index[name] for name in names), -1], np.int32)
+        return replace(self, sectors=tuple(index), decider=replace(self.decider, shown_as=moved[self.decider.shown_as]))
+
+    def to_bytes(self) -> bytes:
+        return pack(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        return unpack(cls, data)

@@ -1,0 +1,206 @@
+"""Finds known names, and unknown ones with a legal suffix or ticker, in tokenised articles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
+from classifiers.compiled import Array, inline, kernel
+from classifiers.keytable import build_table, claim, find, mix, scratch
+from classifiers.names.lexicon import AND, SUFFIX, Lexicon, lexicon, role
+from classifiers.names.runs import (
+    LONGEST_NAME,
+    MARKED,
+    NO_NAME,
+    OPENS_SENTENCE,
+    SHOUTED,
+    Runs,
+    context_key,
+    find_runs,
+    name_key,
+)
+from classifiers.text import Tokens, surface, tokenise
+
+COMPANY_ALONE, COMPANY_IF_MARKED, COMMON_WORD, BLOCKED = 1, 2, 4, 8
+"""A variant means a company as it stands; does with a suffix; is also an ordinary word; is to be ignored."""
+UNKNOWN = -1
+
+
+class Mentions(NamedTuple):
+    """Article i has mentions starts[i]:starts[i+1], in order, each over tokens first:end."""
+
+    starts: Array
+    entity: Array
+    """An index into the gazetteer's entities, or UNKNOWN."""
+    key: Array
+    """The entity's key, or the unknown name's."""
+    first: Array
+    end: Array
+    is_company: Array
+
+
+class _Index(NamedTuple):
+    table: Array
+    """The variants, then the beginnings of variants."""
+    entity: Array
+    traits: Array
+    entity_keys: Array
+    boilerplate: Array
+
+
+@dataclass(frozen=True)
+class Gazetteer:
+    """The names that a model knows. An entity (a company, person or place) has one or more variants."""
+
+    variants: list[str]
+    variant_entity: Array
+    variant_traits: Array
+    entities: list[str]
+    """The name that each is shown by."""
+    entity_keys: Array
+    boilerplate: Array
+    """Keys of contexts so often repeated that a name in them says nothing about the article."""
+
+    @cached_property
+    def _index(self) -> _Index:
+        keys, beginnings, _ = spell(self.variants)
+        table = build_table(np.concatenate([keys, np.unique(beginnings)]))
+        return _Index(table, self.variant_entity, self.variant_traits, self.entity_keys, build_table(self.boilerplate))
+
+    def mentions(self, tokens: Tokens) -> Mentions:
+        return _match(tokens, find_runs(tokens, lexicon()), lexicon(), self._index)
+
+    def companies(self, tokens: Tokens, mentions: Mentions) -> list[list[str]]:
+        """Each article's distinct companies, in order of first mention."""
+        counts, entity, first, end = (part.tolist() for part in _distinct_companies(mentions))
+        known = self.entities
+        names = (
+            known[e] if e != UNKNOWN else surface(tokens, f, t) for e, f, t in zip(entity, first, end, strict=True)
+        )
+        return [list(islice(names, count)) for count in counts]
+
+    def entity_named(self, name: str) -> int | None:
+        """The entity that has this variant, in any case and with or without a legal suffix."""
+        variant = find(self._index.table, np.uint64(spell([name])[0][0]))
+        known = 0 <= variant < len(self.variants) and not self.variant_traits[variant] & BLOCKED
+        return int(self.variant_entity[variant]) if known else None
+
+
+def spell(names: Sequence[str]) -> tuple[Array, Array, Array]:
+    """Each name's key, without any leading "The" or legal suffix; the keys of its beginnings; and whose those are."""
+    return _spell(tokenise(names, [""] * len(names)), lexicon(), tokenise(["the"], [""]).word[0])
+
+
+@kernel
+def _spell(tokens: Tokens, words: Lexicon, the: np.uint64) -> tuple[Array, Array, Array]:
+    keys = np.empty(len(tokens.sections) // 2, np.uint64)
+    beginnings, owners = np.empty(len(tokens.word), np.uint64), np.empty(len(tokens.word), np.int64)
+    count = 0
+    for name in range(len(keys)):
+        first, end = tokens.sections[2 * name], tokens.sections[2 * name + 1]
+        first += end - first > 1 and tokens.word[first] == the
+        while end - first > 1 and role(words, tokens.word[end - 1]) & (SUFFIX | AND):
+            end -= 1
+        keys[name] = name_key(tokens.word, words, first, end)
+        for stop in range(first + 1, min(end, first + 2 * LONGEST_NAME)):
+            beginnings[count], owners[count] = name_key(tokens.word, words, first, stop), name
+            count += 1
+    return keys, beginnings[:count], owners[:count]
+
+
+@inline
+def _longest(tokens: Tokens, words: Lexicon, table: Array, variants: int, first: int, stop: int) -> tuple[int, int]:
+    """The longest variant that begins at a token, or -1, and its end."""
+    key, best, end = NO_NAME, -1, first + 1
+    for at in range(first, min(stop, first + 2 * LONGEST_NAME)):
+        if at > first:
+            if tokens.flags[at] & (BREAK | OPEN | CLOSE | COLON):
+                break
+            if role(words, tokens.word[at]) & AND:
+                continue
+        key = mix(key, tokens.word[at])
+        variant = find(table, key)
+        if variant < 0:
+            break
+        if variant < variants and tokens.flags[at] & (UPPER | DIGIT | SOLO):
+            best, end = variant, at + 1
+    return best, end
+
+
+@kernel
+def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index) -> Mentions:
+    most = len(tokens.word) + len(runs.first)
+    starts = np.zeros(len(tokens.sections) // 2 + 1, np.int64)
+    entity, first, end = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    key, is_company = np.empty(most, np.uint64), np.empty(most, np.bool_)
+    count = taken = 0
+    for run in range(len(runs.first)):
+        article, begin, name_end, traits = runs.article[run], runs.first[run], runs.end[run], runs.traits[run]
+        body = tokens.sections[2 * article + 1]
+        stop = body if begin < body else tokens.sections[2 * article + 2]
+        if find(index.boilerplate, context_key(tokens, article, begin, name_end)) >= 0:
+            continue
+        shouted, before = traits & SHOUTED != 0, count
+        opening = begin + (traits & OPENS_SENTENCE != 0)  # up to here, a capital letter shows nothing
+        explained = taken >= name_end
+        at = max(begin, taken)
+        while at < name_end:
+            variant, after = _longest(tokens, words, index.table, len(index.entity), at, stop)
+            if variant >= 0:
+                kind, taken = index.traits[variant], after
+                marked = traits & MARKED != 0 and after >= name_end
+                if at > begin:  # "Chipmaker Acme Inc" is Acme, but "North Acme Inc" in mid-sentence is not
+                    marked &= (shouted or at == opening) and kind & (
+                        COMPANY_IF_MARKED | COMMON_WORD
+                    ) == COMPANY_IF_MARKED
+                explained |= marked
+                if not kind & BLOCKED and (marked or not (kind & COMMON_WORD and (shouted or at < opening))):
+                    alone = kind & COMPANY_ALONE != 0 and (shouted or (at <= opening and not traits & MARKED))
+                    entity[count], key[count] = index.entity[variant], index.entity_keys[index.entity[variant]]
+                    first[count], end[count], is_company[count] = (
+                        at,
+                        after,
+                        alone or (marked and kind & COMPANY_IF_MARKED != 0),
+                    )
+                    count += 1
+            at = after
+        if traits & MARKED and not explained and _is_delimited(tokens, runs, run):
+            is_company[before:count] = False
+            entity[count], key[count] = UNKNOWN, name_key(tokens.word, words, begin, name_end)
+            first[count], end[count], is_company[count] = begin, runs.suffix_end[run], True
+            count += 1
+        starts[article + 1] += count - before
+    return Mentions(np.cumsum(starts), entity[:count], key[:count], first[:count], end[:count], is_company[:count])
+
+
+@inline
+def _is_delimited(tokens: Tokens, runs: Runs, run: int) -> bool:
+    """Whether a marked run is a name from its first word on. Among capitals, only a ticker after an opening tells."""
+    length, traits = runs.end[run] - runs.first[run], runs.traits[run]
+    if traits & SHOUTED:
+        return length <= 4 and traits & OPENS_SENTENCE != 0 and runs.ticker[run] >= 0
+    return length <= LONGEST_NAME
+
+
+@kernel
+def _distinct_companies(mentions: Mentions) -> tuple[Array, Array, Array, Array]:
+    starts = mentions.starts
+    counts = np.zeros(len(starts) - 1, np.int64)
+    keys, chosen = np.empty(len(mentions.key), np.uint64), np.empty(len(mentions.key), np.int64)
+    slots = scratch(np.max(starts[1:] - starts[:-1]))
+    count = 0
+    for article in range(len(counts)):
+        begin = count
+        for mention in range(starts[article], starts[article + 1]):
+            if mentions.is_company[mention]:
+                position = claim(slots, keys, begin, count, mentions.key[mention])
+                if position == count or mentions.entity[mention] == UNKNOWN:  # later spellings are seldom in capitals
+                    chosen[position] = mention
+                count += position == count
+        counts[article] = count - begin
+    chosen = chosen[:count]
+    return counts, mentions.entity[chosen], mentions.first[chosen], mentions.end[chosen]

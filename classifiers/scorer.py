@@ -1,0 +1,48 @@
+"""All the linear scores of an article, in one pass over sparse weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.compiled import Array, kernel
+from classifiers.solver import Rows
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Feature f adds weights[i] to the score columns[i], for i in starts[f]:starts[f+1]."""
+
+    starts: Array
+    columns: Array
+    weights: Array
+    biases: Array
+
+    @classmethod
+    def of(cls, scores: Sequence[tuple[Array, Array, float]], width: int) -> "Scorer":
+        """From each score's features, their weights and its bias."""
+        features, weights, biases = zip(*scores, strict=True)
+        starts = np.cumsum([0, *map(len, features)])
+        table = sparse.csc_array(
+            (np.concatenate(weights), np.concatenate(features), starts), (width, len(scores))
+        ).tocsr()
+        parts = table.indptr.astype(np.uint32), table.indices.astype(np.uint16), table.data.astype(np.float32)
+        return cls(*parts, np.array(biases, np.float32))
+
+    def __call__(self, rows: Rows) -> Array:
+        """(rows, scores)"""
+        return _score(rows, self.starts, self.columns, self.weights, self.biases)
+
+
+@kernel
+def _score(rows: Rows, starts: Array, columns: Array, weights: Array, biases: Array) -> Array:
+    scores = np.empty((len(rows.starts) - 1, len(biases)), np.float32)
+    for row in range(len(scores)):
+        sums = scores[row]
+        sums[:] = biases
+        for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
+            feature, value = np.uint64(rows.columns[at]), rows.values[at]
+            for entry in range(starts[feature], starts[feature + np.uint64(1)]):
+                sums[columns[entry]] += value * weights[entry]
+    return scores
