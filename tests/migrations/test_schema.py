@@ -1,0 +1,39 @@
+import pkgutil
+import subprocess
+import sys
+from contextlib import closing
+from importlib import import_module
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+import daemon.store
+from daemon.errors import SchemaError
+from daemon.store import schema
+from daemon.store.tables import metadata
+
+
+def test_migrations_make_the_tables_that_the_code_uses(database_url: str) -> None:
+    for module in pkgutil.iter_modules(daemon.store.__path__, "daemon.store."):
+        import_module(module.name)
+    with closing(schema.open_database(database_url)) as database, database.read() as connection:
+        assert schema.revision(connection) == schema.head()
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_processes_that_start_together_set_up_one_schema(database_url: str) -> None:
+    command = [sys.executable, "-m", "daemon", "status"]
+    starts = [subprocess.Popen(command, env={"SECTORWIRE_DATABASE_URL": database_url}) for _ in range(3)]
+    assert [process.wait() for process in starts] == [0, 0, 0]
+    with closing(schema.open_database(database_url)) as database, database.read() as connection:
+        assert connection.scalar(text("SELECT count(*) FROM installation")) == 1
+
+
+@pytest.mark.parametrize(("found", "remedy"), [("9999", "install a newer"), ("0000", "db upgrade")])
+def test_schema_of_another_release_is_refused(database_url: str, found: str, remedy: str) -> None:
+    with closing(schema.open_database(database_url)) as database, database.write() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = :found"), {"found": found})
+    with pytest.raises(SchemaError, match=remedy):
+        schema.open_database(database_url)
