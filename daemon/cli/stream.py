@@ -1,0 +1,70 @@
+"""`run` and `publish`."""
+
+from typing import Annotated
+
+import typer
+
+from daemon.cli import common
+from daemon.cli.output import counted, show
+
+app = typer.Typer()
+
+Brokers = Annotated[str | None, typer.Option(help="Kafka's brokers, as HOST:PORT.")]
+Topic = Annotated[str | None, typer.Option(help="The topic of articles.")]
+
+
+@app.command()
+def run(
+    file: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="FILE", help="Read a file, a folder or - instead of Kafka, and exit at its end."
+        ),
+    ] = None,
+    bootstrap_servers: Brokers = None,
+    topic: Topic = None,
+    http_port: Annotated[int | None, typer.Option(help="The port of the metrics and health endpoints.")] = None,
+    field_map: common.FieldMap = None,
+    encoding: common.Encoding = "utf-8",
+    split: common.Split = None,
+) -> None:
+    """Label the stream and store the results.
+
+    A message that cannot be read is stored as a reject. SIGTERM or Ctrl-C finishes the batch in hand and exits 0.
+    """
+    from daemon.cli import reading
+    from daemon.logs import configure_logs
+    from daemon.service import runner
+
+    kafka = {"kafka_bootstrap_servers": bootstrap_servers, "kafka_topic": topic}
+    with common.opened(**kafka, http_port=http_port, field_map=reading.field_map(field_map)) as (settings, database):
+        configure_logs(settings)
+        options = reading.FileOptions(encoding, split=split)
+        runner.run(settings, database, None if file is None else reading.records([file], settings, options))
+
+
+@app.command()
+def publish(
+    file: common.ArticleFile,
+    bootstrap_servers: Brokers = None,
+    topic: Topic = None,
+    keep_labels: Annotated[bool, typer.Option("--keep-labels", help="Send the articles' labels too.")] = False,
+    field_map: common.FieldMap = None,
+    encoding: common.Encoding = "utf-8",
+    split: common.Split = None,
+) -> None:
+    """Send a file's articles to the Kafka topic, without their labels."""
+    from msgspec.structs import replace
+
+    from daemon.cli import reading
+    from daemon.feeds import kafka_publisher
+    from daemon.settings import load_settings
+
+    kafka = {"kafka_bootstrap_servers": bootstrap_servers, "kafka_topic": topic}
+    settings = load_settings(**kafka, field_map=reading.field_map(field_map))
+    # The daemon that reads the topic will put the prefixes before the ids.
+    unprefixed = settings.model_copy(update={"id_prefix": "", "ids_by_source": False})
+    articles = reading.GoodArticles(reading.records([file], unprefixed, reading.FileOptions(encoding, split=split)))
+    sent = kafka_publisher.publish((each if keep_labels else replace(each, labels=None) for each in articles), settings)
+    show(f"Published {counted(sent, 'article')} to {settings.kafka_topic}.")
+    articles.raise_for_faults("the rest were published")

@@ -1,0 +1,1 @@
+"""The daemon: its loop, and what runs around it."""

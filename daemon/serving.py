@@ -1,0 +1,91 @@
+"""The promoted model, ready to label articles under today's sector names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import starmap
+
+import msgspec
+import numpy as np
+from classifiers.model import Model
+from numpy.typing import NDArray
+
+from classifiers.ner import LiveNer
+from classifiers.records import Predictions
+from classifiers.text import fingerprints
+from daemon.batch import texts
+from daemon.errors import NoModelError
+from daemon.feeds.article import Article
+from daemon.settings.model import ModelSettings
+from daemon.store import installation, models, sectors
+from daemon.store.articles import Scored
+from daemon.store.database import Database
+from daemon.taxonomy import Taxonomy
+
+_live_ner = cache(LiveNer)
+
+
+class Label(msgspec.Struct, gc=False):
+    sector: str
+    score: float
+
+
+class Result(msgspec.Struct, gc=False):
+    """An article's labels as users get them in JSON."""
+
+    id: str
+    model_version: int
+    sectors: list[Label]
+    companies: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Labeller:
+    version: int
+    model: Model
+    taxonomy: Taxonomy
+    sector_ids: NDArray[np.int64]
+    """The id of each of `model.sectors`."""
+    recall_bias: float
+    live_ner: LiveNer | None
+
+    def predict(self, articles: Sequence[Article]) -> Predictions:
+        titles, bodies = texts(articles)
+        predictions = self.model.predict(titles, bodies, self.recall_bias)
+        if self.live_ner:
+            return replace(predictions, companies=self.live_ner.companies(titles, bodies))
+        return predictions
+
+    def results(self, articles: Sequence[Article]) -> list[Result]:
+        predictions = self.predict(articles)
+        return [
+            Result(article.id, self.version, list(starmap(Label, labels)), companies)
+            for article, labels, companies in zip(articles, predictions.labels(), predictions.companies, strict=True)
+        ]
+
+    def score(self, articles: Sequence[Article], arrivals: Sequence[int]) -> Scored:
+        """All that the store keeps of these articles."""
+        prints = fingerprints(*texts(articles)).tolist()
+        return Scored(articles, arrivals, prints, self.predict(articles), self.sector_ids, self.version)
+
+
+def load_labeller(database: Database, settings: ModelSettings, version: int | None = None) -> Labeller:
+    """Load a stored model, by default the promoted one."""
+    with database.read() as connection:
+        if version is None:
+            version = installation.load(connection).model_version
+        if version is None:
+            raise NoModelError
+        stored = models.load(connection, version)
+        taxonomy = sectors.load(connection)
+    model = Model.from_bytes(stored.weights)
+    today = {
+        name: sector.name if (sector := taxonomy.current(sector_id)) else None
+        for name, sector_id in zip(model.sectors, stored.sector_ids, strict=True)
+    }
+    if moved := {name: current for name, current in today.items() if name != current}:
+        model = model.with_sectors(moved)
+    sector_ids = np.array([taxonomy.get(name).id for name in model.sectors], np.int64)
+    pipeline = settings.ner_pipeline or stored.manifest["ner_pipeline"]
+    live_ner = _live_ner(pipeline) if settings.ner_on_every_article else None
+    return Labeller(version, model, taxonomy, sector_ids, settings.recall_bias, live_ner)
