@@ -3,7 +3,7 @@
 import re
 from hashlib import blake2b
 
-from daemon.feeds.article import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Article, Status
+from daemon.feeds.article import MAX_MARKUP_CHARACTERS, MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, Article, Status
 from daemon.feeds.dates import Calendar
 from daemon.feeds.errors import DecodeError, quoted, too_large
 from daemon.feeds.labels import read_labels
@@ -75,7 +75,10 @@ def _text(field: str, value: object) -> str:
         value = "\n".join(value)
     if isinstance(value, dict | list | bool):
         raise DecodeError("invalid_field", f"{field} is {quoted(value)}, not text; field_map can point inside objects")
-    return "" if value is None else plain(storable(str(value)))
+    text = "" if value is None else str(value)
+    if len(text) > MAX_MARKUP_CHARACTERS:
+        raise too_large(f"the {field}, with any markup,", MAX_MARKUP_CHARACTERS, "characters")
+    return plain(storable(text))
 
 
 def _name(field: str, value: object) -> str | None:

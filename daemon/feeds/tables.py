@@ -83,7 +83,7 @@ def _rows(lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator
 class TableReader:
     def __init__(self, lines: Iterable[bytes], file: str, decoder: Decoder, options: FileOptions) -> None:
         csv.field_size_limit(MAX_MESSAGE_BYTES)
-        self._lines = (line for chunk in lines for line in chunk.splitlines(keepends=True))  # old Macs end lines in CR
+        self._lines = self._split_at_cr(lines)
         self._file = file
         self._decoder = decoder
         self._options = options
@@ -108,6 +108,15 @@ class TableReader:
             raise self._fault(
                 f'the quotes of this row do not pair up ({error}); write a quote in a cell as ""'
             ) from None
+
+    def _split_at_cr(self, lines: Iterable[bytes]) -> Iterator[bytes]:
+        """Excel's "CSV (Macintosh)" ends its lines in CR alone."""
+        for line in lines:
+            if len(line) > MAX_MESSAGE_BYTES:
+                raise self._fault(
+                    f"{too_large('the text up to a line feed', MAX_MESSAGE_BYTES, 'bytes')}; save it as CSV UTF-8"
+                )
+            yield from line.splitlines(keepends=True)
 
     def _header(self) -> Header:
         first = b""

@@ -16,7 +16,9 @@ BLOCK_ELEMENTS = re.compile(_BLOCKS, re.IGNORECASE)
 _ELEMENTS = f"{_BLOCKS}|a|b|cite|code|em|font|i|iframe|img|script|small|span|strong|style|sub|sup|u"
 
 # A bare opening tag is evidence of HTML only for a block in lower case: <P>, <BR> and <em> are tickers too.
-_MARKUP = re.compile(rf"<(?:(?i:/(?:{_ELEMENTS})>|br ?/>|(?:{_ELEMENTS})\s++[\w-]++=)|(?:{_BLOCKS})/?>|!--)")
+_MARKUP = re.compile(
+    rf"<(?=[/!A-Za-z])(?:(?i:/(?:{_ELEMENTS})>|br ?/>|(?:{_ELEMENTS})\s++[\w-]++=)|(?:{_BLOCKS})/?>|!--)"
+)
 _TAG = re.compile(
     r"""<!--.*?(?:-->|\Z)
     | <(?P<hidden>(?i:script|style|template|title))(?:\s[^<>]*+)?(?<!/)>.*?(?:</(?i:(?P=hidden))\s*+>|\Z)
@@ -58,13 +60,15 @@ def paragraphs(text: str) -> str:
 
 
 def _holds(text: str, first: str, pattern: re.Pattern[str]) -> bool:
-    """`pattern.search`, for a pattern that starts with `first`. `find` skips text many times faster."""
-    position = text.find(first)
-    while position >= 0:
+    """`pattern.search`, for a pattern that starts with `first`. While those are few, `find` is many times faster."""
+    position = -1
+    for _ in range(20):
+        position = text.find(first, position + 1)
+        if position < 0:
+            return False
         if pattern.match(text, position):
             return True
-        position = text.find(first, position + 1)
-    return False
+    return pattern.search(text, position) is not None
 
 
 def _unescaped(text: str) -> str:

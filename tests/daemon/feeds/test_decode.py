@@ -119,6 +119,7 @@ BAD_MESSAGES = {
     "huge number": (b"9" * 5000, "syntax", "digits"),
     "huge message": (b" " * (MAX_MESSAGE_BYTES + 1), "too_large", "16,777,216 bytes"),
     "huge text": (OWN | {"body": "x" * MAX_TEXT_CHARACTERS}, "too_large", "1,000,000 characters"),
+    "huge markup": (OWN | {"body": "<br>" * 1_300_000}, "too_large", "5,000,000 characters"),
     "huge id": (OWN | {"id": "x" * 3000}, "too_large", "512 characters"),
     "many labels": (OWN | {"labels": list(map(str, range(1001)))}, "too_large", "1,000 sectors"),
     "boolean id": (OWN | {"id": True}, "invalid_field", "id is True"),

@@ -74,6 +74,7 @@ def test_endless_line_is_refused_and_passed_over(read_saved: Callable) -> None:
 UNREADABLE = {
     "cut.json": (f"[{LINE},", "never closed"),
     "endless.json": ('[{"' + "x" * (MAX_MESSAGE_BYTES + 100_000), "over the limit"),
+    "mac.csv": ("title,body\r" + f"T,{'B' * 1000}\r" * 17_000, "over the limit"),
     "cut.jsonl.gz": (gzip.compress(LINE.encode())[:-9], "cut short"),
     "book.xlsx": (zipped({"[Content_Types].xml": b""}), "save it as CSV"),
     "tables.zip": (zipped({"a.csv": b""}), "unpack it"),

@@ -25,6 +25,7 @@ def test_plain_text_is_left_alone(text: str) -> None:
     [
         ("AT&amp;T&#39;s caf&eacute;", "AT&T's café"),
         ("<P>One</P><P>Two<BR>Three</P>", "One\nTwo\nThree"),
+        ("< " * 30 + "<p>late</p>", "< " * 29 + "<\nlate"),
         ("one<br>two", "one\ntwo"),
         ("<b>Ac</b>me <IBM.N> &lt;P&gt; <Acme Ltd>", "Acme <IBM.N> <P> <Acme Ltd>"),
         ('<a title="a > b" href=x>link</a><!-- <p>no</p> -->', "link"),
