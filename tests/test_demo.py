@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from daemon.demo.sample import COMPANIES, NO_SECTOR, USUAL_MIX, generate
+from daemon.feeds.decode import Decoder
+from daemon.feeds.files import read
+from daemon.feeds.settings import FeedSettings
+
+
+def sector_counts(**mix: float) -> Counter[str]:
+    articles = generate(2000, mix={**USUAL_MIX, **mix})
+    return Counter(sector for article in articles for sector in article.labels or [NO_SECTOR])
+
+
+def test_sample_depends_on_its_seed_alone(sample) -> None:
+    assert list(read(sample.train, Decoder(FeedSettings()))) == generate(800)
+    assert not {article.id for article in generate(50)} & {article.id for article in generate(50, seed=1)}
+
+
+def test_sample_can_shift_and_withhold_sectors() -> None:
+    usual, shifted = sector_counts(), sector_counts(Mining=30, Retail=0)
+    assert set(usual) == {*COMPANIES, NO_SECTOR}
+    assert shifted["Retail"] == 0
+    assert shifted["Mining"] > 5 * usual["Mining"]
+
+
+def test_demo_shows_labels_and_leaves_the_users_database_alone(tmp_path: Path) -> None:
+    environment = os.environ | {"SECTORWIRE_DATABASE_URL": f"sqlite:///{tmp_path / 'real.db'}"}
+    demo = subprocess.run(
+        [sys.executable, "-m", "daemon.demo"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert demo.returncode == 0, demo.stderr
+    table = demo.stdout.partition("Headline")[2]
+    assert sum(f"{sector} " in table for sector in COMPANIES) >= 3
+    assert [path.name for path in tmp_path.iterdir()] == ["sectorwire-demo"]
