@@ -7,9 +7,9 @@ from itertools import starmap
 
 import msgspec
 import numpy as np
-from classifiers.model import Model
 from numpy.typing import NDArray
 
+from classifiers.model import Model
 from classifiers.ner import LiveNer
 from classifiers.records import Predictions
 from classifiers.text import fingerprints

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from classifiers.training import train
 from sqlalchemy import Connection
 
 from classifiers.ner import BUILTIN, resolve_pipeline
 from classifiers.records import Progress, Recipe
+from classifiers.training import train
 from daemon.errors import InputError
 from daemon.settings.model import ModelSettings
 from daemon.store import archive, candidates, companies, installation, models, sectors, verdicts
