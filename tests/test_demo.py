@@ -35,4 +35,5 @@ def test_demo_shows_labels_and_leaves_the_users_database_alone(tmp_path: Path) -
     assert demo.returncode == 0, demo.stderr
     table = demo.stdout.partition("Headline")[2]
     assert sum(f"{sector} " in table for sector in COMPANIES) >= 3
+    assert "no sector" in table
     assert [path.name for path in tmp_path.iterdir()] == ["sectorwire-demo"]

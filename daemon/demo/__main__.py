@@ -14,7 +14,7 @@ from daemon.feeds.files import BadRecord, read
 from daemon.feeds.settings import FeedSettings
 
 FOLDER = Path("sectorwire-demo")
-SHOWN = 12
+SHOWN = 18
 QUERY = "SELECT article_id, sector, score FROM article_labels ORDER BY score DESC"
 
 
