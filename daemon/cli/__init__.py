@@ -1,19 +1,21 @@
 """The command line, one module a group of commands. Heavy libraries are imported inside commands."""
 
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
 from classifiers.errors import ClassifierError
-from daemon.cli import archive, classify, companies, db, evaluate, explain, retrain, sectors, status, stream
 from daemon.cli.output import say
 from daemon.errors import SectorwireError
 from daemon.feeds.errors import FileError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (archive, retrain, classify, evaluate, explain, stream, status, sectors, companies, db):
-    app.add_typer(module.app)
+for module in iter_modules(__path__, f"{__name__}."):
+    if module.name != f"{__name__}.reading" and hasattr(commands := import_module(module.name), "app"):
+        app.add_typer(commands.app)
 
 
 def _show_version(asked: bool) -> None:

@@ -7,14 +7,19 @@ from contextlib import contextmanager
 from threading import Thread
 
 import uvicorn
-from starlette.types import ASGIApp
 
 from daemon.errors import SettingsError
+from daemon.http.app import create_app
+from daemon.service.health import Health
+from daemon.settings import Settings
+from daemon.store.database import Database
+from monitoring.metrics import Metrics
 
 
 @contextmanager
-def serving(app: ASGIApp, host: str, port: int) -> Iterator[str]:
+def serving(settings: Settings, database: Database, metrics: Metrics, health: Health) -> Iterator[str]:
     """Serve on a thread until the block ends, and give the address."""
+    app, host, port = create_app(metrics, health), settings.http_host, settings.http_port
     ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)

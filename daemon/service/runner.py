@@ -13,7 +13,6 @@ from daemon.feeds.article import Article
 from daemon.feeds.errors import CAUSES
 from daemon.feeds.kafka_source import KafkaSource
 from daemon.feeds.records import BadRecord
-from daemon.http.app import create_app
 from daemon.http.server import serving
 from daemon.service.file_source import FileSource
 from daemon.service.health import Health
@@ -22,6 +21,7 @@ from daemon.service.model_follower import ModelFollower
 from daemon.settings import Settings
 from daemon.store import installation
 from daemon.store.database import Database
+from daemon.watch.worker import watching
 from monitoring.metrics import Metrics
 
 log = structlog.get_logger(__name__)
@@ -38,12 +38,13 @@ def run(settings: Settings, database: Database, records: Iterable[Article | BadR
     with ExitStack() as stack:
         stop = stack.enter_context(_stop_signal())
         follower = ModelFollower(database, settings, metrics)
-        address = stack.enter_context(serving(create_app(metrics, health), settings.http_host, settings.http_port))
+        address = stack.enter_context(serving(settings, database, metrics, health))
         log.info("Listening", address=address)
         follower.current()
         source: Source = (
             KafkaSource(settings, database, metrics) if records is None else FileSource(records, settings.batch_size)
         )
+        stack.enter_context(watching(settings, database, metrics, on_kafka=records is None))
         loop = Loop(stack.enter_context(closing(source)), database, follower, metrics, health)
         while not stop.is_set() and loop.step():
             pass

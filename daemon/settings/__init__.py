@@ -13,7 +13,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from daemon.errors import SettingsError
 from daemon.feeds.settings import FeedSettings
 from daemon.settings.database import DatabaseSettings
+from daemon.settings.http import HttpSettings
 from daemon.settings.kafka import KafkaSettings
+from daemon.settings.learning import LearningSettings
 from daemon.settings.model import ModelSettings
 from daemon.settings.service import ServiceSettings
 
@@ -22,7 +24,16 @@ FILE_VARIABLE = f"{PREFIX}CONFIG"
 DEFAULT_FILE = Path("sectorwire.toml")
 
 
-class Settings(DatabaseSettings, KafkaSettings, FeedSettings, ModelSettings, ServiceSettings, BaseSettings):
+class Settings(
+    DatabaseSettings,
+    KafkaSettings,
+    FeedSettings,
+    ModelSettings,
+    LearningSettings,
+    ServiceSettings,
+    HttpSettings,
+    BaseSettings,
+):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, extra="forbid", frozen=True)
 
 

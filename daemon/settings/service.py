@@ -7,8 +7,6 @@ class ServiceSettings(BaseModel):
     batch_size: int = Field(
         default=4000, ge=1, description="The most messages in one transaction. A batch never waits to fill."
     )
-    http_host: str = Field(default="127.0.0.1", description="The address of the metrics and health endpoints.")
-    http_port: int = Field(default=8750, ge=0, le=65535, description="Their port. With 0, any free one is taken.")
     stall_timeout: float = Field(
         default=120, gt=0, description="Seconds with no turn of the loop after which `/healthz` fails."
     )

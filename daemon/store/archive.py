@@ -11,7 +11,9 @@ from daemon.feeds.article import Article
 from daemon.store import audit, labels, sectors
 from daemon.store.database import overwrite
 from daemon.store.labels import TrueLabel
-from daemon.store.tables import archive_texts, articles, valid_labels, visible_articles
+from daemon.store.tables.learning import archive_texts
+from daemon.store.tables.stream import articles
+from daemon.store.tables.views import valid_labels, visible_articles
 from daemon.taxonomy import Taxonomy
 
 IMPORT = "import"

@@ -17,7 +17,7 @@ from daemon.feeds.article import Article
 from daemon.store import candidates, changes, staging, story_batches
 from daemon.store.database import insert_for
 from daemon.store.revisions import rank
-from daemon.store.tables import articles, stories
+from daemon.store.tables.stream import articles, stories
 
 _FROM_FEED = ("id", "title", "body", "source", "status", "version", "published_at", "updated_at", "embargoed_until")
 _DERIVED = ("revision", "fingerprint", "labels", "companies", "candidates")

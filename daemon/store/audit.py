@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, insert
 
-from daemon.store.tables import audit_log
+from daemon.store.tables.access import audit_log
 
 
 def record(connection: Connection, actor: str, action: str, **detail: Any) -> None:

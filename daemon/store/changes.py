@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, Select, insert, update
 
-from daemon.store.tables import articles, changes
+from daemon.store.tables.stream import articles, changes
 
 
 def begin(connection: Connection) -> int:

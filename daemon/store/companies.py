@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select
 from classifiers.records import ListedCompany
 from daemon.store import sectors
 from daemon.store.database import insert_missing, overwrite
-from daemon.store.tables import blocked_names, listed_companies
+from daemon.store.tables.learning import blocked_names, listed_companies
 from daemon.taxonomy import Taxonomy
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select, update
 
 from daemon.errors import ConflictError
 from daemon.store import audit
-from daemon.store.tables import installation
+from daemon.store.tables.learning import installation
 
 
 @dataclass(frozen=True, slots=True)

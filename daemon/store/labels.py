@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Connection, Subquery, func, insert, select
 
 from daemon.errors import InputError
 from daemon.store import audit, changes
-from daemon.store.tables import label_batches, true_labels, valid_labels
+from daemon.store.tables.learning import label_batches, true_labels
+from daemon.store.tables.views import valid_labels
 
 
 class TrueLabel(NamedTuple):

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, update
 
 from daemon.errors import ConflictError
 from daemon.store.database import clock, upsert
-from daemon.store.tables import leases
+from daemon.store.tables.learning import leases
 
 TERM = timedelta(seconds=30)
 

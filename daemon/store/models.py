@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, insert, select
 
 from daemon.errors import CorruptModelError, InputError
 from daemon.store.candidates import unpack
-from daemon.store.tables import models
+from daemon.store.tables.learning import models
 
 
 @dataclass(frozen=True, slots=True)

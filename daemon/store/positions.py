@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from daemon.store.database import overwrite
-from daemon.store.tables import kafka_positions
+from daemon.store.tables.stream import kafka_positions
 
 
 class Position(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from daemon.store.database import upsert
-from daemon.store.tables import rejects
+from daemon.store.tables.stream import rejects
 
 
 class Reject(NamedTuple):

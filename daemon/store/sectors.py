@@ -9,7 +9,8 @@ from sqlalchemy import Connection, select, update
 
 from daemon.store import changes
 from daemon.store.database import lock, overwrite
-from daemon.store.tables import article_labels, installation, sector_names, sectors
+from daemon.store.tables.learning import installation, sector_names, sectors
+from daemon.store.tables.views import article_labels
 from daemon.taxonomy import Sector, Taxonomy
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, BigInteger, Column, Connection, LargeBinary, MetaDa
 from sqlalchemy.schema import CreateTable
 
 from daemon.store.database import is_postgresql
-from daemon.store.tables import Time
+from daemon.store.tables.base import Time
 
 # JSON comes ready encoded. Its binary form in COPY is its text, so it travels as bytes.
 _COPY_TYPES = {Text: "text", BigInteger: "int8", Time: "timestamptz", LargeBinary: "bytea", JSON: "bytea"}

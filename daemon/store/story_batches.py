@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, false, insert, select, update
 
 from daemon.store.candidates import unpack
-from daemon.store.tables import story_batches
+from daemon.store.tables.learning import story_batches
 
 
 @dataclass(frozen=True, slots=True)

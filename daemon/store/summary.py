@@ -6,7 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, FromClause, func, select
 
-from daemon.store import installation, labels, sectors, tables
+from daemon.store import installation, labels, sectors
+from daemon.store.tables import learning, stream, views
 
 ACTIVE = "active"
 
@@ -40,13 +41,13 @@ def status(connection: Connection) -> Status:
         return connection.execute(select(func.count()).select_from(rows)).scalar_one()
 
     version = installation.load(connection).model_version
-    last_batch = select(tables.story_batches.c.created_at).order_by(tables.story_batches.c.id.desc()).limit(1)
+    last_batch = select(learning.story_batches.c.created_at).order_by(learning.story_batches.c.id.desc()).limit(1)
     return Status(
         model_version=version,
-        model_trained_at=connection.scalar(select(tables.models.c.created_at).filter_by(version=version)),
-        articles=count(tables.articles),
-        rejects=count(tables.rejects),
-        labelled_articles=count(select(tables.valid_labels.c.article_id).distinct().subquery()),
+        model_trained_at=connection.scalar(select(learning.models.c.created_at).filter_by(version=version)),
+        articles=count(stream.articles),
+        rejects=count(stream.rejects),
+        labelled_articles=count(select(views.valid_labels.c.article_id).distinct().subquery()),
         sectors=len(sectors.load(connection).active()),
         last_story_at=connection.scalar(last_batch),
     )

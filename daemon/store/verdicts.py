@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, select
 
 from daemon.store.database import insert_missing
-from daemon.store.tables import ner_verdicts
+from daemon.store.tables.learning import ner_verdicts
 
 
 def load(connection: Connection) -> dict[int, bool]:

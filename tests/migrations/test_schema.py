@@ -12,11 +12,11 @@ from sqlalchemy import text
 import daemon.store
 from daemon.errors import SchemaError
 from daemon.store import schema
-from daemon.store.tables import metadata
+from daemon.store.tables.base import metadata
 
 
 def test_migrations_make_the_tables_that_the_code_uses(database_url: str) -> None:
-    for module in pkgutil.iter_modules(daemon.store.__path__, "daemon.store."):
+    for module in pkgutil.walk_packages(daemon.store.__path__, "daemon.store."):
         import_module(module.name)
     with closing(schema.open_database(database_url)) as database, database.read() as connection:
         assert schema.revision(connection) == schema.head()

@@ -7,8 +7,9 @@ from sqlalchemy import update
 from daemon.demo.sample import Sample
 from daemon.errors import ConflictError
 from daemon.retraining.rebuild import TRAINER, rebuild
-from daemon.store import installation, leases, models, tables
+from daemon.store import installation, leases, models
 from daemon.store.schema import open_database
+from daemon.store.tables import learning
 from tests.daemon.support import Site
 
 
@@ -40,8 +41,8 @@ def test_only_one_trainer_runs_at_a_time(trained: Site) -> None:
 @pytest.mark.parametrize(
     ("meanwhile", "stored"),
     [
-        (update(tables.leases).values(epoch=99), 1),
-        (update(tables.installation).values(generation=99), 2),
+        (update(learning.leases).values(epoch=99), 1),
+        (update(learning.installation).values(generation=99), 2),
     ],
     ids=["lease taken", "rolled back"],
 )
@@ -61,7 +62,7 @@ def test_trainer_that_was_overtaken_promotes_nothing(trained: Site, meanwhile: o
 
 def test_retrain_that_lacks_the_serving_pipeline_fails_unless_another_is_named(trained: Site) -> None:
     with closing(open_database(trained.database_url)) as database, database.write() as connection:
-        connection.execute(update(tables.models).values(manifest={"ner_pipeline": "en_absent_sm"}))
+        connection.execute(update(learning.models).values(manifest={"ner_pipeline": "en_absent_sm"}))
     trained.configure(ner_pipeline="")
     assert "en_absent_sm" in trained.refusal("retrain", "--wait")
     trained.configure(ner_pipeline="builtin")

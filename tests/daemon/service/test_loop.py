@@ -11,9 +11,9 @@ from daemon.service.file_source import FileSource
 from daemon.service.health import Health
 from daemon.service.loop import Loop
 from daemon.service.model_follower import ModelFollower
-from daemon.store import tables
 from daemon.store.database import Database
 from daemon.store.schema import open_database
+from daemon.store.tables.learning import models
 from monitoring.metrics import Metrics
 from tests.daemon.support import Site
 
@@ -50,7 +50,7 @@ def test_corrupt_model_leaves_the_last_good_one_serving(
 ) -> None:
     loop.step()
     give_model(trained)
-    database.transact(lambda connection: connection.execute(update(tables.models).values(weights=b"rot")))
+    database.transact(lambda connection: connection.execute(update(models).values(weights=b"rot")))
     loop.step()
     assert versions_used(trained) == [1, 1]
 

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from daemon.feeds.article import Article
-from daemon.store import articles, candidates, sectors, story_batches, tables
+from daemon.store import articles, candidates, sectors, story_batches
 from daemon.store.articles import Written
 from daemon.store.database import Database
 from daemon.store.schema import open_database
+from daemon.store.tables import stream
 from tests.daemon.store.support import SCORES, cursors, rows, scored, shown, store
 
 NOON = datetime(2025, 1, 6, 12, tzinfo=UTC)
@@ -83,7 +84,7 @@ def test_any_text_and_time_come_back_as_they_went_in(database: Database, text: s
     name = f"{next(fresh_ids)}'; --{text}"
     store(database, Article(name, text, f"\\N\t{text}\n\\.", embargoed_until=time))
     with database.read() as connection:
-        row = connection.execute(select(tables.articles).filter_by(id=name)).one()
+        row = connection.execute(select(stream.articles).filter_by(id=name)).one()
     assert (row.title, row.body, row.embargoed_until) == (text, f"\\N\t{text}\n\\.", time)
 
 

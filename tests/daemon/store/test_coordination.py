@@ -8,11 +8,12 @@ import pytest
 from sqlalchemy import Connection, update
 
 from daemon.errors import ConflictError, CorruptModelError, UnavailableError
-from daemon.store import candidates, installation, leases, models, positions, rejects, tables, verdicts
+from daemon.store import candidates, installation, leases, models, positions, rejects, verdicts
 from daemon.store.database import Database, lock
 from daemon.store.positions import Position
 from daemon.store.rejects import Reject
 from daemon.store.schema import open_database
+from daemon.store.tables import learning
 from tests.daemon.store.support import rows
 from tests.services.process import free_port
 
@@ -60,7 +61,7 @@ def test_model_comes_back_whole_or_not_at_all(database: Database) -> None:
         assert models.load(connection, version) == MODEL
         scores = models.out_of_fold(connection, version)
         assert (scores.label_ids.tolist(), scores.candidates.tolist()) == ([4, 9], SCORES.tolist())
-        connection.execute(update(tables.models).values(weights=b"weighty"))
+        connection.execute(update(learning.models).values(weights=b"weighty"))
         with pytest.raises(CorruptModelError):
             models.load(connection, version)
 

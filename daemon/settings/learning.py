@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class LearningSettings(BaseModel):
+    """Drift, rebuilds, feedback and review."""

@@ -1,0 +1,1 @@
+"""The tables as SQLAlchemy Core sees them. A test keeps them equal to what the migrations create."""

@@ -1,0 +1,13 @@
+"""Runs the monitor beside the loop."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from daemon.settings import Settings
+from daemon.store.database import Database
+from monitoring.metrics import Metrics
+
+
+@contextmanager
+def watching(settings: Settings, database: Database, metrics: Metrics, on_kafka: bool) -> Iterator[None]:
+    yield
