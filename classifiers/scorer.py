@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from classifiers.compiled import Array, kernel
 from classifiers.solver import Rows
@@ -23,16 +22,20 @@ class Scorer:
     def of(cls, scores: Sequence[tuple[Array, Array, float]], width: int) -> "Scorer":
         """From each score's features, their weights and its bias."""
         features, weights, biases = zip(*scores, strict=True)
-        starts = np.cumsum([0, *map(len, features)])
-        table = sparse.csc_array(
-            (np.concatenate(weights), np.concatenate(features), starts), (width, len(scores))
-        ).tocsr()
-        parts = table.indptr.astype(np.uint32), table.indices.astype(np.uint16), table.data.astype(np.float32)
-        return cls(*parts, np.array(biases, np.float32))
+        return cls(*by_feature(features, weights, width), np.array(biases, np.float32))
 
     def __call__(self, rows: Rows) -> Array:
         """(rows, scores)"""
         return _score(rows, self.starts, self.columns, self.weights, self.biases)
+
+
+def by_feature(features: Sequence[Array], values: Sequence[Array], width: int) -> tuple[Array, Array, Array]:
+    """Regroups each score's features and values by feature: where each begins, the scores' numbers, and the values."""
+    joined = np.concatenate(features)
+    order = np.argsort(joined, kind="stable")
+    starts = np.append(0, np.cumsum(np.bincount(joined, minlength=width))).astype(np.uint32)
+    owners = np.repeat(np.arange(len(features), dtype=np.uint16), [len(own) for own in features])
+    return starts, owners[order], np.concatenate(values, dtype=np.float32)[order]
 
 
 @kernel

@@ -8,6 +8,7 @@ as scaling its column by the square root, but leaves the matrix shared and the w
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from classifiers.compiled import Array, inline, kernel
 from classifiers.lanes import WIDTH, largest, load, maximum, spread, store
@@ -22,6 +23,15 @@ class Rows(NamedTuple):
     """int32"""
     values: Array
     """float32"""
+
+
+def as_rows(matrix: sparse.csr_array) -> Rows:
+    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    return Rows(starts, columns, matrix.data.astype(np.float32, copy=False))
+
+
+def as_matrix(rows: Rows, width: int) -> sparse.csr_array:
+    return sparse.csr_array((rows.values, rows.columns, rows.starts), (len(rows.starts) - 1, width))
 
 
 @inline
