@@ -1,0 +1,1 @@
+"""The methods and tables of the two papers that the classifier builds on. Serving never imports this package."""
