@@ -1,0 +1,5 @@
+"""The API, one module a group of endpoints. Each is a thin wrapper around the function that the CLI calls."""
+
+from daemon.http.api import articles, installation, texts
+
+GROUPS = (texts.api, articles.api, installation.api)
