@@ -12,7 +12,7 @@ from daemon.http.endpoints import PREFIX, Api, Endpoint, Problem
 _REFERENCE = "#/components/schemas/{name}"
 _ARTICLE = {
     "type": "object",
-    "description": "An article, as it would be sent to the topic. The id may be left out.",
+    "description": "An article. The id may be left out.",
     "properties": {name: {"type": "string"} for name in ("id", "title", "body")},
 }
 _PROBLEMS = {

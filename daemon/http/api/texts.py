@@ -3,24 +3,26 @@
 from daemon.errors import InputError
 from daemon.feeds.article import Article
 from daemon.feeds.decode import Decoder
+from daemon.feeds.settings import FeedSettings
 from daemon.http.backend import Call
 from daemon.http.endpoints import Api
 from daemon.serving import Result
 
 api = Api("Texts")
+_decoder = Decoder(FeedSettings())  # the topic's field_map must not change what callers send
 
 
 @api.post("/classify", "reader")
 def classify(call: Call, body: bytes) -> Result:
     """Label one article, and store nothing.
 
-    The body is read as a message of the topic would be. The answer is a line of `sectorwire classify`.
+    The body is an article in sectorwire's JSON, ninjs or NewsML-G2. The answer is a line of `sectorwire classify`.
     """
-    return call.labeller().results([_article(call, body)])[0]
+    return call.labeller().results([_article(body)])[0]
 
 
-def _article(call: Call, body: bytes) -> Article:
-    articles = Decoder(call.settings).decode(body)
+def _article(body: bytes) -> Article:
+    articles = _decoder.decode(body)
     if len(articles) != 1:
         raise InputError(f"The body holds {len(articles)} articles: send one at a time.")
     return articles[0]
