@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
-from classifiers.compiled import Array
+from classifiers.compiled import Array, kernel
 from classifiers.features import Vocabulary, count_features, learn_vocabulary
-from classifiers.folds import assign_folds
+from classifiers.folds import assign_folds, training_lanes
+from classifiers.lanes import WIDTH, load, store
 from classifiers.names.matcher import Gazetteer
 from classifiers.records import Example, Progress
 from classifiers.rote import Named, find_named
-from classifiers.solver import Rows
+from classifiers.solver import Rows, take
 from classifiers.text import Tokens, chunks, fingerprints
 
 
@@ -35,9 +37,29 @@ class Archive:
     def __len__(self) -> int:
         return len(self.folds)
 
+    @cached_property
+    def row_folds(self) -> Array:
+        """A sector's name is in no fold."""
+        return np.append(self.folds, np.full(len(self.sectors), -1))
+
+    def hits(self, chosen: Array) -> tuple[Array, Array, Array]:
+        """The features of the chosen rows; how many of the rows that each lane trains on have each; and of how many."""
+        rows, features = take(self.rows, chosen, len(self.vocabulary.keys))
+        lanes = training_lanes(self.row_folds[chosen])
+        return features, _count_hits(rows, lanes, len(features)), lanes.sum(axis=0, dtype=np.float64)
+
+    def naming(self, entities: int) -> sparse.csr_array:
+        """(articles, entities)"""
+        starts = self.named.starts[: len(self) + 1]
+        named = self.named.entity[: starts[-1]]
+        return sparse.csr_array((np.ones(len(named), np.int32), named, starts), (len(self), entities))
+
     def labels(self) -> sparse.csr_array:
         """(articles, sectors)"""
-        members = self.members[:-1]
+        return self.indicator(self.members[:-1])
+
+    def indicator(self, members: Sequence[Array]) -> sparse.csr_array:
+        """(articles, sectors), from some articles for each sector."""
         places = np.concatenate(members), np.repeat(np.arange(len(members)), [len(articles) for articles in members])
         return sparse.csr_array((np.ones(len(places[0]), np.int32), places), (len(self), len(members)))
 
@@ -82,7 +104,7 @@ def prepare(
 
 
 def _stack(parts: list) -> list[Array]:
-    """Joins records whose first field holds the starts of rows. Empties `parts` as it goes, to halve the peak memory."""
+    """Joins records whose first field holds the starts of rows. Empties `parts` as it goes, to halve peak memory."""
     starts = np.cumsum(np.concatenate([[0], *(np.diff(part[0]) for part in parts)]))
     fields, end = [np.empty(starts[-1], field.dtype) for field in parts[0][1:]], starts[-1]
     while parts:
@@ -91,3 +113,12 @@ def _stack(parts: list) -> list[Array]:
             whole[end - len(piece) : end] = piece
         end -= part[0][-1]
     return [starts, *fields]
+
+
+@kernel
+def _count_hits(rows: Rows, lanes: Array, width: int) -> Array:
+    hits = np.zeros((width, WIDTH), np.float32)
+    for row in range(len(lanes)):
+        for column in rows.columns[rows.starts[row] : rows.starts[row + 1]]:
+            store(hits, column, load(hits, column) + load(lanes, row))
+    return hits

@@ -1,12 +1,35 @@
-"""Turns the evidence on each candidate into a calibrated probability, with one small network for all sectors."""
+"""Turns the evidence on each candidate into a calibrated probability, with one small network for all sectors.
+
+It is a logistic regression plus a few hidden units and an offset for each sector. Each part has a fixed penalty, so on
+a small archive only the regression is left, and on a tiny one only the SVM's margin.
+"""
 
 import warnings
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, kernel
-from classifiers.lanes import WIDTH, load, maximum, spread, store
+from classifiers.compiled import Array, inline, kernel
+from classifiers.lanes import WIDTH, load, maximum, spread, store, total
+
+NETWORKS = 4
+GROUPS = 1
+"""Of eight hidden units."""
+DIRECT_PENALTY, HIDDEN_PENALTY, OFFSET_PENALTY = 1.5, 1.0, 6.0
+USUAL_SLOPE, USUAL_INTERCEPT = 4.5, 0.5
+"""Log-odds against SVM margin, where there is too little data to say otherwise."""
+IMAGINED = 30
+STEPS = 100
+
+
+class Cases(NamedTuple):
+    """Candidates whose truth is known."""
+
+    inputs: Array
+    sectors: Array
+    truth: Array
+    weights: Array
 
 
 @dataclass(frozen=True)
@@ -15,45 +38,117 @@ class Combiner:
 
     direct: Array
     inner: Array
-    """(groups × (inputs + 1), 8): the hidden units, in groups of eight."""
+    """(groups × (inputs + 1), 8)"""
     outer: Array
     """(groups, 8)"""
     offsets: Array
 
     def probabilities(self, inputs: Array, sectors: Array) -> Array:
-        return _probabilities(inputs, sectors, self.direct, self.inner, self.outer, self.offsets)
+        flat = inputs.reshape(-1, inputs.shape[-1])
+        return _probabilities(flat, sectors.ravel(), *vars(self).values()).reshape(sectors.shape)
+
+
+def fit_combiner(cases: Cases, sector_count: int, seed: int) -> Combiner:
+    """The mean of a few networks, since each search ends somewhere else. An input that is all zero gets no weight."""
+    random = np.random.default_rng(seed)
+    regression = _regression(cases)
+    networks = [_refine(regression, cases, sector_count, random) for _ in range(NETWORKS)]
+    direct, inner, outer, offsets = zip(*networks, strict=True)
+    return Combiner(np.mean(direct, 0), np.vstack(inner), np.vstack(outer) / NETWORKS, np.mean(offsets, 0))
+
+
+def _regression(cases: Cases) -> Array:
+    """The direct weights alone. Some imagined cases follow the usual curve, and decide where real ones are too few."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    imagined = np.zeros((4, cases.inputs.shape[1]))
+    imagined[:, 0] = -1, 1, -1, 1
+    usual = 1 / (1 + np.exp(-(USUAL_SLOPE * imagined[:2, 0] + USUAL_INTERCEPT)))
+    weights = np.concatenate([cases.weights, IMAGINED * usual, IMAGINED * (1 - usual)])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        found = LogisticRegression(C=1 / DIRECT_PENALTY, solver="newton-cholesky").fit(
+            np.vstack([cases.inputs, imagined]), np.append(cases.truth, [1, 1, 0, 0]), weights
+        )
+    return np.append(found.coef_, found.intercept_)
+
+
+def _refine(regression: Array, cases: Cases, sector_count: int, random: np.random.Generator) -> tuple[Array, ...]:
+    """Adds the hidden units and offsets."""
+    from scipy.optimize import minimize
+
+    width = cases.inputs.shape[1] + 1
+    sizes = width, GROUPS * width * WIDTH, GROUPS * WIDTH, sector_count
+    penalty = np.repeat([DIRECT_PENALTY, HIDDEN_PENALTY, HIDDEN_PENALTY, OFFSET_PENALTY], sizes)
+    prior, start = np.zeros(sum(sizes)), random.normal(0, 0.3, sum(sizes)) * np.repeat([0, 1, 1, 0], sizes)
+    prior[:width] = regression
+    start[width : width + sizes[1]] *= np.repeat(np.tile(np.append(cases.inputs.any(axis=0), True), GROUPS), WIDTH)
+
+    def parts(flat: Array) -> tuple[Array, ...]:
+        direct, inner, outer, offsets = np.split(flat.astype(np.float32), np.cumsum(sizes[:-1]))
+        return direct, inner.reshape(-1, WIDTH), outer.reshape(-1, WIDTH), offsets
+
+    def objective(change: Array) -> tuple[float, Array]:
+        slopes = parts(np.zeros(len(change)))
+        loss = _loss(cases, parts(prior + change), slopes)
+        return loss + penalty @ change**2 / 2, np.concatenate(slopes, axis=None) + penalty * change
+
+    return parts(prior + minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxfun": STEPS}).x)
+
+
+@inline
+def _hidden(inputs: Array, case: int, inner: Array, group: int) -> Any:
+    width = inputs.shape[1]
+    units = load(inner, group * (width + 1) + width)
+    for at in range(width):
+        units = units + spread(inputs[case, at]) * load(inner, group * (width + 1) + at)
+    return maximum(units, spread(0))
+
+
+@inline
+def _linear(inputs: Array, case: int, direct: Array) -> Any:
+    odds = direct[inputs.shape[1]]
+    for at in range(inputs.shape[1]):
+        odds += inputs[case, at] * direct[at]
+    return odds
 
 
 @kernel
 def _probabilities(inputs: Array, sectors: Array, direct: Array, inner: Array, outer: Array, offsets: Array) -> Array:
-    result, lanes, width = np.empty(sectors.shape, np.float32), np.empty((1, WIDTH), np.float32), inputs.shape[2]
-    for article in range(sectors.shape[0]):
-        for place in range(sectors.shape[1]):
-            total = spread(0)
-            for group in range(len(outer)):
-                hidden = load(inner, group * (width + 1) + width)
-                for at in range(width):
-                    hidden = hidden + spread(inputs[article, place, at]) * load(inner, group * (width + 1) + at)
-                total = total + maximum(hidden, spread(0)) * load(outer, group)
-            store(lanes, 0, total)
-            odds = direct[width] + offsets[sectors[article, place]]
-            for lane in range(WIDTH):
-                odds += lanes[0, lane]
-            for at in range(width):
-                odds += inputs[article, place, at] * direct[at]
-            result[article, place] = np.float32(1) / (np.float32(1) + np.exp(-odds))
+    result = np.empty(len(sectors), np.float32)
+    for case in range(len(sectors)):
+        odds = _linear(inputs, case, direct) + offsets[sectors[case]]
+        for group in range(len(outer)):
+            odds += total(_hidden(inputs, case, inner, group) * load(outer, group))
+        result[case] = np.float32(1) / (np.float32(1) + np.exp(-odds))
     return result
 
 
-def fit_combiner(inputs: Array, sectors: Array, truth: Array, weights: Array, sector_count: int, seed: int) -> Combiner:
-    from sklearn.linear_model import LogisticRegression
-
-    anchors = np.zeros((4, inputs.shape[1]), np.float32)
-    anchors[:, 0] = -1, -1, 0.5, 0.5
-    model = LogisticRegression(max_iter=200)
-    with warnings.catch_warnings():
-        model.fit(np.vstack([inputs, anchors]), np.append(truth, [0, 0, 1, 1]), np.append(weights, np.ones(4)))
-    none = np.zeros((0, WIDTH), np.float32)
-    return Combiner(
-        np.append(model.coef_, model.intercept_).astype(np.float32), none, none, np.zeros(sector_count, np.float32)
-    )
+@kernel
+def _loss(cases: Cases, parameters: tuple[Array, ...], slopes: tuple[Array, ...]) -> float:
+    """The weighted log loss. Its gradient is added to `slopes`, which has the same four shapes."""
+    inputs, width, loss = cases.inputs, cases.inputs.shape[1], 0.0
+    direct, inner, outer, offsets = parameters
+    by_direct, by_inner, by_outer, by_offset = slopes
+    hidden = np.empty_like(outer)
+    for case in range(len(inputs)):
+        odds = _linear(inputs, case, direct) + offsets[cases.sectors[case]]
+        for group in range(len(outer)):
+            store(hidden, group, _hidden(inputs, case, inner, group))
+            odds += total(load(hidden, group) * load(outer, group))
+        sign = np.float32(1 if cases.truth[case] else -1)
+        against = np.exp(min(-sign * odds, np.float32(60)))
+        loss += cases.weights[case] * np.log(np.float32(1) + against)
+        error = -sign * cases.weights[case] * against / (np.float32(1) + against)
+        by_offset[cases.sectors[case]] += error
+        by_direct[width] += error
+        for at in range(width):
+            by_direct[at] += error * inputs[case, at]
+        for group in range(len(outer)):
+            units, first = load(hidden, group), group * (width + 1)
+            store(by_outer, group, load(by_outer, group) + spread(error) * units)
+            back = spread(error) * load(outer, group) * units / (units + spread(1e-20))  # zero for a silent unit
+            store(by_inner, first + width, load(by_inner, first + width) + back)
+            for at in range(width):
+                store(by_inner, first + at, load(by_inner, first + at) + spread(inputs[case, at]) * back)
+    return loss

@@ -12,19 +12,18 @@ and again, each time differently, until they make up a set share of the examples
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.special import xlogy
 
 from classifiers.compiled import Array, inline, kernel
-from classifiers.solver import Rows, as_matrix, as_rows
+from classifiers.solver import Rows
 
 
-def mutual_information(hits: Array, false_hits: Array, positives: int, negatives: int) -> Array:
+def mutual_information(hits: Array, false_hits: Array, positives: Array | int, negatives: int) -> Array:
     """Between a term and the sector, in nats, from how many positives and negatives have the term."""
     total = positives + negatives
 
     def entropy(*counts: Array | int) -> Array:
-        return -sum(xlogy(count / total, count / total) for count in counts)
+        return -np.asarray(sum(xlogy(count / total, count / total) for count in counts))
 
     joint = entropy(hits, false_hits, positives - hits, negatives - false_hits)
     term = entropy(hits + false_hits, total - hits - false_hits)
@@ -42,32 +41,57 @@ def copies_for(positive: Array, share: float) -> Array:
 class LatentSpace:
     """The distribution p(k | x) of a training matrix."""
 
-    columns: sparse.csc_array
-    """Ŵ"""
+    terms: Rows
+    """Ŵᵀ"""
+    size: int
+    """The number of training articles."""
     importance: Array
     """s, which is zero for a term that no training article has."""
 
     @classmethod
     def of(cls, training: Rows, importance: Array) -> "LatentSpace":
-        columns = as_matrix(training, len(importance)).tocsc()
-        sizes = np.diff(columns.indptr)
-        columns.data /= np.repeat(columns.sum(axis=0), sizes)
-        return cls(columns, (importance * (sizes > 0)).astype(np.float32))
+        terms = _unit_columns(training, len(importance))
+        return cls(terms, len(training.starts) - 1, (importance * (np.diff(terms.starts) > 0)).astype(np.float32))
 
     def expand(self, rows: Rows, chosen: Array, lengths: Array, seed: int) -> Rows:
         """[x ; latent block of length 1] for the chosen rows. Latent dimension k is column terms + k."""
-        return _expand(rows, chosen, lengths, self.importance, as_rows(self.columns.T), self.columns.shape[0], seed)
+        return _expand(rows, chosen, lengths, self.importance, self.terms, self.size, seed)
 
     def expectation(self, weights: Array) -> Array:
         """(terms, 4): all that `expected_score` needs of an SVM's weights [w ; u] and of the training matrix.
 
         The columns are w, g = s ⊙ Ŵᵀu, s, and q = s² ⊙ the squared length of each column of Ŵ.
         """
-        linear, latent = np.split(weights, [len(self.importance)])
-        spread = self.importance**2 * (self.columns**2).sum(axis=0)
-        return np.stack(
-            [linear, self.importance * (self.columns.T @ latent), self.importance, spread], 1, dtype=np.float32
-        )
+        return _expectation(self.terms, self.importance, weights.astype(np.float32))
+
+
+@kernel
+def _unit_columns(rows: Rows, width: int) -> Rows:
+    """The transposed matrix, with rows that sum to 1."""
+    starts, sums = np.zeros(width + 2, np.int64), np.zeros(width, np.float32)
+    for at in range(rows.starts[-1]):
+        starts[rows.columns[at] + 2] += 1
+        sums[rows.columns[at]] += rows.values[at]
+    starts, articles, values = np.cumsum(starts), np.empty_like(rows.columns), np.empty_like(rows.values)
+    for row in range(len(rows.starts) - 1):
+        for at in range(rows.starts[row], rows.starts[row + 1]):
+            term = rows.columns[at]
+            articles[starts[term + 1]], values[starts[term + 1]] = row, rows.values[at] / sums[term]
+            starts[term + 1] += 1
+    return Rows(starts[:-1], articles, values)
+
+
+@kernel
+def _expectation(terms: Rows, importance: Array, weights: Array) -> Array:
+    table = np.empty((len(importance), 4), np.float32)
+    for term, mass in enumerate(importance):
+        folded = squares = 0.0
+        for at in range(terms.starts[term], terms.starts[term + 1]):
+            folded += terms.values[at] * weights[len(importance) + terms.columns[at]]
+            squares += terms.values[at] ** 2
+        table[term, 0], table[term, 1] = weights[term], mass * folded
+        table[term, 2], table[term, 3] = mass, mass * mass * squares
+    return table
 
 
 @inline
@@ -75,7 +99,7 @@ def expected_score(linear: float, folded: float, mass: float, spread: float, dra
     """The mean of the sampled score, from w·x + b, x·g, x·s and x²·q.
 
     The counts c of n draws have E[u·c] = n (x·g) / (x·s), and E|c|² = n + n (n - 1) Σ p². Taking different terms'
-    columns as orthogonal gives Σ p² ≈ x²·q / (x·s)², which is close wherever it is large. With x·s = 0 nothing is drawn.
+    columns as orthogonal gives Σ p² ≈ x²·q / (x·s)², which is close wherever it is large. With x·s = 0 none is drawn.
     """
     if mass <= 0 or draws == 0:
         return linear

@@ -1,6 +1,7 @@
 """What the combiner is told about each candidate: the three classifiers' scores, and how the sectors relate."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,19 @@ INPUTS = (
 _OWN = len(INPUTS) - len(ROTE_INPUTS)
 
 
+class Opinions(NamedTuple):
+    """What the SVMs, DRO and Rote make of some articles. The first four are by article and candidate."""
+
+    sectors: Array
+    margins: Array
+    dro: Array
+    """NaN for a sector that is not rare."""
+    rote: Array
+    no_sector: Array
+    """The margin of the SVM for articles in no sector."""
+    lengths: Array
+
+
 @dataclass(frozen=True)
 class Cooccurrence:
     together: Array
@@ -36,10 +50,9 @@ class Cooccurrence:
 
 
 @kernel
-def gather(
-    sectors: Array, margins: Array, dro: Array, rote: Array, no_sector: Array, lengths: Array, together: Array
-) -> Array:
-    """(articles, k, inputs), from arrays by article and candidate. `dro` is NaN for a sector that has no DRO model."""
+def gather(opinions: Opinions, together: Array) -> Array:
+    """(articles, k, inputs)"""
+    sectors, margins, dro, rote, no_sector, lengths = opinions
     inputs = np.empty((len(sectors), sectors.shape[1], len(INPUTS)), np.float32)
     belief = np.empty(sectors.shape[1], np.float32)
     for article in range(len(sectors)):

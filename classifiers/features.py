@@ -17,6 +17,7 @@ from classifiers.solver import Rows
 from classifiers.text import Tokens
 
 WORD, BIGRAM, LEAD, NAME = range(4)
+BLOCK_NAMES = "word", "phrase", "word", "name"
 BLOCK_LENGTHS = np.array([0.78, 0.45, 0.45, 0.5])
 BLOCK_DAMPING = np.array([0.0, 0.0, 0.0, 100.0])
 """Added to a block's squared length before scaling, so that one stray name does not fill its block."""
@@ -146,6 +147,24 @@ def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: i
                 end = _note(slots, keys, counts, begin, end, feature_key(mentions.key[mention], NAME), weight)
         starts[article + 1] = end
     return Counts(starts, keys[:end], counts[:end])
+
+
+@kernel
+def locate_features(tokens: Tokens, mentions: Mentions) -> tuple[Array, Array, Array]:
+    """Every key that one article can have, in order, with the tokens first:end that would give it."""
+    places: list[tuple[np.uint64, int, int]] = []
+    for at, stem in enumerate(tokens.stem):
+        for key in (feature_key(stem, WORD), feature_key(tokens.root[at], WORD), lead_key(stem)):
+            places.append((key, at, at + 1))
+        if at > 0:
+            places.append((bigram_key(tokens.stem[at - 1], stem), at - 1, at + 1))
+    for at, key in enumerate(mentions.key):
+        places.append((feature_key(key, NAME), int(np.int64(mentions.first[at])), int(np.int64(mentions.end[at]))))
+    return (
+        np.array([each[0] for each in places]),
+        np.array([each[1] for each in places]),
+        np.array([each[2] for each in places]),
+    )
 
 
 @kernel

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 WIDTH = 8
+intrinsic: Callable[..., Callable[..., Any]] = extending.intrinsic
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -75,17 +76,21 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
-@intrinsic
-def largest(_: Any, lanes: Any) -> Any:
-    """The largest of the eight."""
+def _reduction(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def reduce(_: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [builder.extract_element(arguments[0], ir.IntType(32)(lane)) for lane in range(WIDTH)]
+            while len(values) > 1:
+                values = [instruction(builder, *pair) for pair in zip(values[::2], values[1::2], strict=True)]
+            return values[0]
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = [builder.extract_element(arguments[0], ir.IntType(32)(lane)) for lane in range(WIDTH)]
-        while len(values) > 1:
-            values = [_larger(builder, *pair) for pair in zip(values[::2], values[1::2], strict=True)]
-        return values[0]
+        return types.float32(lanes), emit
 
-    return types.float32(lanes), emit
+    return reduce
+
+
+largest, total = _reduction(_larger), _reduction(ir.IRBuilder.fadd)
 
 
 def _lanewise(function: Callable[..., Any], instruction: Callable[[Any, Any, Any], Any]) -> None:

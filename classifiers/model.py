@@ -10,10 +10,13 @@ from classifiers.candidates import no_candidates, offer
 from classifiers.combiner import Combiner
 from classifiers.compiled import Array
 from classifiers.decision import Decider
-from classifiers.evidence import Cooccurrence, gather
+from classifiers.evidence import Cooccurrence, Opinions, gather
+from classifiers.explain import CompanyProfile, Explanation, explain, profile
 from classifiers.features import Vocabulary, count_features
+from classifiers.listed import ListedSectors
 from classifiers.names.matcher import Gazetteer, Mentions
 from classifiers.packing import pack, unpack
+from classifiers.rare import RareScorer
 from classifiers.records import Predictions
 from classifiers.rote import Named, Rote, find_named
 from classifiers.scorer import Scorer
@@ -24,11 +27,12 @@ from classifiers.text import Tokens, chunks
 class Assessment(NamedTuple):
     """Every stage of scoring some articles."""
 
+    lengths: Array
     mentions: Mentions
     named: Named
     rows: Rows
+    margins: Array
     candidates: Array
-    inputs: Array
     scores: Array
 
 
@@ -39,8 +43,10 @@ class Model:
     gazetteer: Gazetteer
     vocabulary: Vocabulary
     scorer: Scorer
-    """Its scores are each trained sector's margin, the no-sector margin, and then the parts of the DRO scores."""
+    """Its scores are each trained sector's margin, and last the no-sector margin."""
+    rare: RareScorer
     rote: Rote
+    listed: ListedSectors
     cooccurrence: Cooccurrence
     combiner: Combiner
     decider: Decider
@@ -60,18 +66,25 @@ class Model:
 
     def assess(self, tokens: Tokens) -> Assessment:
         trained, lengths = len(self.decider.thresholds), np.diff(tokens.sections[::2])
-        mentions = self.gazetteer.mentions(tokens)
-        named = find_named(tokens, mentions)
-        rows = self.vocabulary.weigh(count_features(tokens, mentions))
-        linear = self.scorer(rows)
-        sectors, margins = best = no_candidates(len(lengths), trained)
-        offer(best, linear, 0, trained)
-        rote = self.rote.consult(named, np.arange(len(lengths)), sectors, trained)
-        dro = np.full(margins.shape, np.nan, np.float32)
-        inputs = gather(sectors, margins, dro, rote, linear[:, trained].copy(), lengths, self.cooccurrence.together)
-        scores = self.combiner.probabilities(inputs, sectors)
+        articles, mentions = np.arange(len(lengths)), self.gazetteer.mentions(tokens)
+        named, rows = find_named(tokens, mentions), self.vocabulary.weigh(count_features(tokens, mentions))
+        margins = self.scorer(rows)
+        best = no_candidates(len(articles), trained)
+        offer(best, margins, 0, trained)
+        rote = self.rote.consult(named, articles, best.sectors, trained)
+        dro = self.rare(rows, lengths, articles, best.sectors)
+        opinions = Opinions(*best, dro, rote, margins[:, trained].copy(), lengths)
+        scores = self.combiner.probabilities(gather(opinions, self.cooccurrence.together), best.sectors)
         scores[rows.starts[1:] == rows.starts[:-1]] = 0  # with no known word, only the biases would speak
-        return Assessment(mentions, named, rows, sectors, inputs, scores)
+        self.listed.apply(named, best.sectors, scores)
+        return Assessment(lengths, mentions, named, rows, margins, best.sectors, scores)
+
+    def explain(self, title: str, body: str, recall_bias: float = 0.0) -> Explanation:
+        return explain(self, title, body, recall_bias)
+
+    def company(self, name: str) -> CompanyProfile | None:
+        """By any of its spellings."""
+        return profile(self, name)
 
     @property
     def training_counts(self) -> dict[str, int]:

@@ -45,7 +45,7 @@ def _checksum(arrays: dict[str, Array]) -> int:
 
 
 def _flatten(record: Any, prefix: str) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for field in dataclasses.fields(record):
         name, value = prefix + field.name, getattr(record, field.name)
         flat |= _flatten(value, f"{name}.") if dataclasses.is_dataclass(value) else {name: value}

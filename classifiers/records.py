@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +55,8 @@ class Recipe:
     blocked_names: tuple[str, ...] = ()
     sector_names: Mapping[str, str] = field(default_factory=dict)
     """The taxonomy's readable name for each sector code that has one."""
+    without: tuple[Literal["balance", "archive", "Rote", "DRO", "combiner"], ...] = ()
+    """Parts to leave out, to measure what they add. Without "archive", the SVMs learn from the pool alone."""
 
 
 @dataclass(frozen=True, slots=True)

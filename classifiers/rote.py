@@ -37,6 +37,11 @@ class Rote:
     sectors: Array
     counts: Array
 
+    def of_entity(self, entity: int) -> dict[int, int]:
+        """Counts by sector."""
+        pairs = slice(self.starts[entity], self.starts[entity + 1])
+        return dict(zip(self.sectors[pairs].tolist(), self.counts[pairs].tolist(), strict=True))
+
     def consult(self, named: Named, articles: Array, candidates: Array, sector_count: int) -> Array:
         """(articles, k, inputs). Rote's best sector for an article replaces its last candidate, if it is not one."""
         return _consult(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from classifiers.compiled import Array, kernel
 from classifiers.solver import Rows
@@ -27,6 +28,11 @@ class Scorer:
     def __call__(self, rows: Rows) -> Array:
         """(rows, scores)"""
         return _score(rows, self.starts, self.columns, self.weights, self.biases)
+
+    def weights_of(self, score: int, features: Array) -> Array:
+        shape = len(self.starts) - 1, len(self.biases)
+        matrix = sparse.csr_array((self.weights, self.columns.astype(np.int32), self.starts.astype(np.int32)), shape)
+        return matrix[features][:, [score]].toarray().ravel()
 
 
 def by_feature(features: Sequence[Array], values: Sequence[Array], width: int) -> tuple[Array, Array, Array]:

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from classifiers.archive import Archive
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array
 from classifiers.folds import ALL, training_lanes
-from classifiers.lanes import WIDTH, load, store
-from classifiers.solver import Rows, products, solve, take
+from classifiers.lanes import WIDTH
+from classifiers.solver import products, solve, take
 
 COST = 0.7
 POSITIVE_POWER = 0.3
@@ -62,11 +62,10 @@ class _Learner:
         heading = np.arange(int(np.sum(has_heading))) + len(archive) + sector
         self._signs = np.full(len(archive.rows.starts) - 1, -1, np.float32)
         self._signs[self._members] = self._signs[heading] = 1
-        self._folds = np.append(archive.folds, np.full(len(archive.sectors), -1))
         self._chosen = np.union1d(np.append(heading, pool[self._signs[pool] > 0]), pool[:negatives])
         self._duals = np.zeros((len(self._chosen), WIDTH), np.float32)
         self._doubted = np.empty(0, np.int64)
-        self._stretched, self._stretch = _stretch(archive, np.append(self._members, heading), self._folds)
+        self._stretched, self._stretch = _stretch(archive, np.append(self._members, heading))
 
     def fit(self, tolerance: float) -> None:
         archive, chosen, width = self._archive, self._chosen, len(self._archive.vocabulary.keys)
@@ -80,10 +79,11 @@ class _Learner:
         position = np.full(width, -1, np.int32)
         position[self._stretched] = np.arange(len(self._stretched))
         stretch = self._stretch.take(position[self.features], axis=0)
-        lanes = training_lanes(self._folds[chosen]) * costs[:, None].astype(np.float32)
+        folds = archive.row_folds[chosen]
+        lanes = training_lanes(folds) * costs[:, None].astype(np.float32)
         weights = solve(rows, self._signs[chosen], lanes, stretch, self._duals, tolerance)
         self.weights = weights[:, ALL].copy()
-        self._held_out = products(rows, weights)[np.arange(len(chosen)), self._folds[chosen]]
+        self._held_out = products(rows, weights)[np.arange(len(chosen)), folds]
 
     def take_in(self, margins: Array, turn: int) -> None:
         """Adds the articles on or near the wrong side of the margin, and drops those that are well clear of it."""
@@ -122,28 +122,17 @@ class _Learner:
         return Svm(self.features[kept], self.weights[kept], bias, self._out_of_fold(margins), self._doubted)
 
 
-def _stretch(archive: Archive, positives: Array, folds: Array) -> tuple[Array, Array]:
+def _stretch(archive: Archive, positives: Array) -> tuple[Array, Array]:
     """The positives' features, and how far each lane stretches each of them, with a last row for all other features.
 
     A feature that points to the sector is regularised less, by its bi-normal separation (Forman 2003) and its relevance
     frequency (Lan et al. 2009). Each fold counts only its own positives.
     """
-    rows, features = take(archive.rows, positives, len(archive.vocabulary.keys))
-    lanes = training_lanes(folds[positives])
-    hits = _count_hits(rows, lanes, len(features))
+    features, hits, sizes = archive.hits(positives)
     false_hits = np.maximum(archive.vocabulary.articles[features] - hits[:, ALL], 0)[:, None]
-    rates = ndtri(np.arange(len(positives) + 1)[:, None] / (lanes.sum(axis=0) + 1))
+    rates = ndtri(np.arange(len(positives) + 1)[:, None] / (sizes + 1))
     separation = np.take_along_axis(rates.astype(np.float32), hits.astype(np.intp), axis=0)
     separation -= ndtri((false_hits + 1) / np.float32(max(len(archive) - len(positives), 0) + 3))
     relevance = np.log2(2 + hits / np.maximum(false_hits, 1)) ** 2 - 1
     stretch = _LEAST_STRETCH + 0.5 * relevance + 0.5 * np.fmax(separation, 0) ** 2
     return features, np.vstack([stretch, np.full(WIDTH, _LEAST_STRETCH)], dtype=np.float32)
-
-
-@kernel
-def _count_hits(rows: Rows, lanes: Array, width: int) -> Array:
-    hits = np.zeros((width, WIDTH), np.float32)
-    for row in range(len(lanes)):
-        for column in rows.columns[rows.starts[row] : rows.starts[row + 1]]:
-            store(hits, column, load(hits, column) + load(lanes, row))
-    return hits

@@ -8,7 +8,7 @@ import numpy as np
 
 from classifiers.compiled import Array
 
-_USUAL = 0.42, 0.3
+_USUAL = 0.42, 0.27
 _GRID = np.arange(0.15, 0.61, 0.025)
 _HALFWAY_SIZE = 40
 

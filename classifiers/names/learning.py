@@ -150,7 +150,7 @@ def _longer_forms(
     short, long = np.unique(np.stack([short[possible], long[possible]]), axis=1)
 
     spelled = marked_in[long].tocoo()
-    together = np.zeros(len(long))
+    together: Array = np.zeros(len(long))
     if spelled.nnz:
         together = np.bincount(spelled.row, seen_in[short[spelled.row], spelled.col], len(long))
     longer, share = everyone.copy(), np.zeros(len(variants))

@@ -10,7 +10,7 @@ import numpy as np
 
 from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
 from classifiers.compiled import Array, inline, kernel
-from classifiers.keytable import build_table, claim, find, mix, scratch
+from classifiers.keytable import build_table, claim, find, find_all, mix, scratch
 from classifiers.names.lexicon import AND, SUFFIX, Lexicon, lexicon, role
 from classifiers.names.runs import (
     LONGEST_NAME,
@@ -83,11 +83,11 @@ class Gazetteer:
         )
         return [list(islice(names, count)) for count in counts]
 
-    def entity_named(self, name: str) -> int | None:
-        """The entity that has this variant, in any case and with or without a legal suffix."""
-        variant = find(self._index.table, np.uint64(spell([name])[0][0]))
-        known = 0 <= variant < len(self.variants) and not self.variant_traits[variant] & BLOCKED
-        return int(self.variant_entity[variant]) if known else None
+    def entities_named(self, names: Sequence[str]) -> Array:
+        """The entity that has each variant, in any case and with or without a legal suffix, or UNKNOWN."""
+        variants = find_all(self._index.table, spell(names)[0])
+        entities = np.append(np.where(self.variant_traits & BLOCKED, UNKNOWN, self.variant_entity), UNKNOWN)
+        return entities[np.minimum(variants, len(self.variants))]
 
 
 def spell(names: Sequence[str]) -> tuple[Array, Array, Array]:

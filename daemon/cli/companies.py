@@ -15,6 +15,32 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A company's name, in 
 NEXT_RETRAIN = "This takes effect at the next retrain."
 
 
+@app.command("show")
+def show_(name: Name, model: common.ModelVersion = None, as_json: common.AsJson = False) -> None:
+    """Show a company's variants, and the sectors that its articles have."""
+    from difflib import get_close_matches
+
+    from daemon.serving import load_labeller
+
+    with common.opened() as (settings, database):
+        labeller = load_labeller(database, settings, model)
+    company = labeller.model.company(name)
+    if company is None:
+        nearest = get_close_matches(name, labeller.model.gazetteer.variants, n=3, cutoff=0.75)
+        hint = f"did you mean {' or '.join(map(repr, nearest))}?" if nearest else "add it with `companies load`."
+        raise InputError(f"Model {labeller.version} does not know {name!r}: {hint}")
+    if as_json:
+        show_json(company)
+        return
+    kind = "" if company.is_company else ", and not taken for a company"
+    show(f"{company.name}: in {counted(company.articles, 'article')} of the archive{kind}.")
+    show(f"Variants: {'; '.join(company.variants)}")
+    if company.listed_sectors:
+        show(f"Listed in: {'; '.join(company.listed_sectors)}")
+    rows = [(sector, count, count / company.articles) for sector, count in company.sectors.items()]
+    show_table(("Sector", "Articles", "Share"), rows)
+
+
 @app.command()
 def load(
     file: Annotated[

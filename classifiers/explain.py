@@ -1,0 +1,149 @@
+"""Why an article got its sectors, and what a model knows of a company. All of it is read from the real scoring."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from classifiers.compiled import Array
+from classifiers.features import BLOCK_NAMES, locate_features
+from classifiers.names.matcher import COMPANY_ALONE
+from classifiers.text import Tokens, surface, tokenise
+
+if TYPE_CHECKING:
+    from classifiers.model import Assessment, Model
+
+MOST_FOR, MOST_AGAINST, RUNNERS_UP = 10, 3, 2
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    kind: str
+    """word, phrase or name"""
+    weight: float
+    """What it adds to the margin."""
+
+
+@dataclass(frozen=True)
+class RoteCount:
+    name: str
+    is_company: bool
+    articles: int
+    """In the archive."""
+    with_sector: int
+    listed: bool
+    """The operator's list gives it this sector."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    sector: str
+    score: float
+    threshold: float
+    chosen: bool
+    margin: float
+    """The SVM's: the bias, the terms' weights and `other_terms` add up to it."""
+    bias: float
+    terms: list[Term]
+    other_terms: float
+    rote: list[RoteCount]
+    dro_score: float | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sectors: list[Reason]
+    """The chosen ones, and the closest that were not."""
+    companies: list[str]
+
+
+@dataclass(frozen=True)
+class CompanyProfile:
+    name: str
+    is_company: bool
+    variants: list[str]
+    articles: int
+    sectors: dict[str, int]
+    """Its articles in each sector that it points to, the largest first."""
+    listed_sectors: list[str]
+
+
+def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explanation:
+    tokens = tokenise([title], [body])
+    seen = model.assess(tokens)
+    candidates, scores, decider = seen.candidates[0], seen.scores[0], model.decider
+    sectors, ranked, chosen = (part[0] for part in decider(seen.candidates, seen.scores, recall_bias))
+    wanted = (ranked > 0) & (chosen | (np.cumsum(~chosen) <= RUNNERS_UP))
+    texts, reasons = _feature_texts(model, tokens, seen), []
+    for sector, score, is_chosen in zip(sectors[wanted], ranked[wanted], chosen[wanted], strict=True):
+        trained = candidates[np.argmax(scores * (decider.shown_as[candidates] == sector))]  # the best of those merged
+        margin, bias = float(seen.margins[0, trained]), float(model.scorer.biases[trained])
+        terms = _terms(texts, seen.rows.values * model.scorer.weights_of(trained, seen.rows.columns))
+        dro = model.rare(seen.rows, seen.lengths, np.arange(1), np.array([[trained]])).item()
+        reasons.append(
+            Reason(
+                sector=model.sectors[sector],
+                score=round(float(score), 4),
+                threshold=float(decider.thresholds_at(recall_bias)[trained]),
+                chosen=bool(is_chosen),
+                margin=margin,
+                bias=bias,
+                terms=terms,
+                other_terms=margin - bias - sum(term.weight for term in terms),
+                rote=_rote_counts(model, seen, trained),
+                dro_score=None if np.isnan(dro) else dro,
+            )
+        )
+    return Explanation(reasons, model.gazetteer.companies(tokens, seen.mentions)[0])
+
+
+def _feature_texts(model: "Model", tokens: Tokens, seen: "Assessment") -> list[tuple[str, str]]:
+    """The text and kind of each of the article's features. A word, its root and its place in the lead are one term."""
+    keys, first, end = (part.tolist() for part in locate_features(tokens, seen.mentions))
+    places = dict(zip(keys[::-1], zip(first[::-1], end[::-1], strict=True), strict=True))
+    return [
+        (text if kind == "name" else text.lower(), kind)
+        for key in model.vocabulary.keys[seen.rows.columns].tolist()
+        for text, kind in [(surface(tokens, *places[key]), BLOCK_NAMES[key & 3])]
+    ]
+
+
+def _terms(texts: list[tuple[str, str]], weights: Array) -> list[Term]:
+    sums: dict[tuple[str, str], float] = {}
+    for text, weight in zip(texts, weights.tolist(), strict=True):
+        sums[text] = sums.get(text, 0) + weight
+    terms = sorted((Term(*text, weight) for text, weight in sums.items()), key=lambda term: -term.weight)
+    return [term for term in terms[:MOST_FOR] if term.weight > 0] + [t for t in terms[-MOST_AGAINST:] if t.weight < 0]
+
+
+def _rote_counts(model: "Model", seen: "Assessment", sector: int) -> list[RoteCount]:
+    counts = []
+    for entity, is_company in zip(seen.named.entity.tolist(), seen.named.is_company.tolist(), strict=True):
+        together, listed = model.rote.of_entity(entity).get(sector, 0), sector in model.listed.of_entity(entity)
+        if together or listed:
+            name, articles = model.gazetteer.entities[entity], int(model.rote.articles[entity])
+            counts.append(RoteCount(name, is_company, articles, together, listed))
+    return sorted(counts, key=lambda count: (not count.listed, -count.with_sector / (count.articles + 1)))[:MOST_FOR]
+
+
+def profile(model: "Model", name: str) -> CompanyProfile | None:
+    gazetteer, shown_as = model.gazetteer, model.decider.shown_as
+    entity = int(gazetteer.entities_named([name])[0])
+    if entity < 0:
+        return None
+    variants = np.flatnonzero(gazetteer.variant_entity == entity)
+    sectors: dict[str, int] = {}
+    for sector, count in sorted(model.rote.of_entity(entity).items(), key=lambda pair: -pair[1]):
+        if shown_as[sector] >= 0:  # merged sectors may share articles, so the larger count stands for both
+            sectors.setdefault(model.sectors[shown_as[sector]], count)
+    shown, traits = gazetteer.entities[entity], gazetteer.variant_traits[variants]
+    spellings = [gazetteer.variants[variant] for variant in variants]
+    return CompanyProfile(
+        name=shown,
+        is_company=bool((traits & COMPANY_ALONE).any() or shown not in spellings),
+        variants=list(dict.fromkeys([shown, *spellings])),
+        articles=int(model.rote.articles[entity]),
+        sectors=sectors,
+        listed_sectors=sorted({model.sectors[at] for at in shown_as[model.listed.of_entity(entity)] if at >= 0}),
+    )

@@ -1,0 +1,148 @@
+"""A second opinion on each rare sector, from an SVM trained on examples that DRO has multiplied.
+
+It learns from the sector's articles and their closest rivals, so its cost does not grow with the archive.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from classifiers.archive import Archive
+from classifiers.compiled import Array, kernel
+from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_information
+from classifiers.features import WORD
+from classifiers.folds import ALL, training_lanes
+from classifiers.lanes import WIDTH
+from classifiers.scorer import by_feature
+from classifiers.solver import Rows, solve
+
+RARE_SHARE, MOST_RARE = 0.05, 100
+"""A sector is rare below this share of the pool and this many articles."""
+TARGET_SHARE = 0.1
+RIVALS, BYSTANDERS = 300, 100
+"""Negatives that the sector's SVM scores highest, and others from the balanced pool."""
+TERMS = 60
+SCALE = 4.0
+"""Brings the few terms that are kept to about the length of the latent block."""
+LATENT_STRETCH = 0.3
+MOST_DRAWS = 40
+COST = 0.2
+
+
+class DroWeights(NamedTuple):
+    features: Array
+    expectation: Array
+    """(features, 4)"""
+    bias: float
+
+
+@dataclass(frozen=True)
+class RareScorer:
+    """Feature f has the row expectation[i] for the sector sectors[i], for i in starts[f]:starts[f+1]."""
+
+    starts: Array
+    sectors: Array
+    expectation: Array
+    biases: Array
+    """By sector, and NaN for one that is not rare."""
+
+    @classmethod
+    def of(cls, models: Sequence[DroWeights | None], width: int) -> "RareScorer":
+        absent = DroWeights(np.empty(0, np.int32), np.empty((0, 4), np.float32), np.nan)
+        features, rows, biases = zip(*(model or absent for model in models), strict=True)
+        return cls(*by_feature(features, rows, width), np.array(biases, np.float32))
+
+    def __call__(self, rows: Rows, lengths: Array, articles: Array, candidates: Array) -> Array:
+        """Each candidate's DRO score, or NaN."""
+        return _score(self.starts, self.sectors, self.expectation, self.biases, rows, lengths, articles, candidates)
+
+
+@kernel
+def _score(
+    starts: Array,
+    sectors: Array,
+    expectation: Array,
+    biases: Array,
+    rows: Rows,
+    lengths: Array,
+    articles: Array,
+    candidates: Array,
+) -> Array:
+    scores, dots = np.empty(candidates.shape, np.float32), np.empty((len(biases), 4), np.float32)
+    for place, article in enumerate(articles):
+        dots[:] = 0
+        for at in range(np.uint64(rows.starts[article]), np.uint64(rows.starts[article + 1])):
+            feature, value = np.uint64(rows.columns[at]), rows.values[at]
+            for entry in range(starts[feature], starts[feature + np.uint64(1)]):
+                for part in range(3):
+                    dots[sectors[entry], part] += value * expectation[entry, part]
+                dots[sectors[entry], 3] += value * value * expectation[entry, 3]
+        for rank, sector in enumerate(candidates[place]):
+            linear, draws = dots[sector, 0] + biases[sector], min(lengths[article], MOST_DRAWS)
+            scores[place, rank] = expected_score(linear, dots[sector, 1], dots[sector, 2], dots[sector, 3], draws)
+    return scores
+
+
+def is_rare(size: int, pool_size: int) -> bool:
+    return 0 < size < min(MOST_RARE, RARE_SHARE * pool_size)
+
+
+def train_rare(
+    archive: Archive, sector: int, pool: Array, margins: Array, doubted: Array, seed: int
+) -> list[DroWeights | None]:
+    """One model for each fold and last one for the whole archive, or None where it would have no positive."""
+    members = archive.members[sector]
+    wanted = min(RIVALS + len(members) + len(doubted), len(margins))
+    closest = np.argpartition(-margins, wanted - 1)[:wanted]
+    chosen = np.setdiff1d(np.concatenate([members, closest, pool[:BYSTANDERS]]), doubted)
+    positive, lengths = np.isin(chosen, members), np.minimum(archive.lengths[chosen], MOST_DRAWS)
+    lanes = training_lanes(archive.folds[chosen]) > 0
+    features, importance = _importance(archive, members)
+    best = np.argsort(-importance, axis=0, kind="stable")[:TERMS].T
+    used = np.unique(best)
+    shared = _restrict(archive.rows, chosen, features[used], len(archive.vocabulary.keys), SCALE)
+
+    def fit(lane: int) -> DroWeights | None:
+        kept, terms = np.flatnonzero(lanes[:, lane]), best[lane][importance[best[lane], lane] > 0]
+        if not len(terms):
+            return None
+        training = _restrict(shared, kept, np.searchsorted(used, terms), len(used), 1.0)
+        space, copies = LatentSpace.of(training, importance[terms, lane]), copies_for(positive[kept], TARGET_SHARE)
+        signs = np.where(positive[kept][copies], 1, -1).astype(np.float32)
+        costs = np.full((len(copies), WIDTH), COST, np.float32)
+        stretch = np.full((len(terms) + len(kept), WIDTH), LATENT_STRETCH, np.float32)
+        stretch[: len(terms)] = 1
+        expanded = space.expand(training, copies, lengths[kept], seed)
+        weights = solve(expanded, signs, costs, stretch, np.zeros_like(costs), 0.3)[:, 0]
+        expectation = space.expectation(weights[:-1])
+        expectation[:, 0] *= SCALE  # the latent part does not depend on the scale
+        return DroWeights(features[terms], expectation, weights[-1])
+
+    return [fit(lane) for lane in range(WIDTH)]
+
+
+def _importance(archive: Archive, members: Array) -> tuple[Array, Array]:
+    """The sector's words, and for each lane their mutual information with it, or zero if they point away from it."""
+    features, hits, sizes = archive.hits(members)
+    words = archive.vocabulary.keys[features] & np.uint64(3) == WORD
+    features, hits, others = features[words], hits[words].astype(np.float64), len(archive) - len(members)
+    false_hits = np.clip(archive.vocabulary.articles[features] - hits[:, ALL], 0, others)[:, None]
+    return features, mutual_information(hits, false_hits, sizes, others) * (hits * others > false_hits * sizes)
+
+
+@kernel
+def _restrict(rows: Rows, chosen: Array, features: Array, width: int, scale: float) -> Rows:
+    """The chosen rows over only these features, renumbered and scaled."""
+    number, starts = np.zeros(width, np.int16), np.zeros(len(chosen) + 1, np.int64)
+    number[features] = np.arange(1, len(features) + 1)
+    most = np.sum(np.minimum(rows.starts[chosen + 1] - rows.starts[chosen], len(features))) + 1
+    columns, values, end = np.empty(most, np.int32), np.empty(most, np.float32), np.uint64(0)
+    for place, row in enumerate(chosen):
+        for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
+            column = number[np.uint64(rows.columns[at])]
+            columns[end], values[end] = column - 1, rows.values[at] * scale
+            end += np.uint64(column > 0)
+        starts[place + 1] = end
+    return Rows(starts, columns[:end], values[:end])

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+
+from classifiers.candidates import no_candidates, offer
+from classifiers.scorer import Scorer
+from classifiers.solver import as_matrix, as_rows, solve, take
+from tests.classifiers.support import random_matrix
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_lane_is_the_svm_of_its_own_rows_and_stretch(seed):
+    random, matrix = np.random.default_rng(seed), random_matrix(80, 30, 0.2, seed)
+    signs, costs = random.choice(np.float32([-1, 1]), 80), random.choice(np.float32([0, 0.5, 2]), (80, 8))
+    stretch = random.uniform(0.3, 3, (30, 8)).astype(np.float32)
+    weights = solve(as_rows(matrix), signs, costs, stretch, np.zeros_like(costs), 1e-4)
+    for lane, scale in enumerate(np.sqrt(stretch.T)):
+        peer = LinearSVC(tol=1e-8).fit(matrix.toarray() * scale, signs, sample_weight=costs[:, lane])
+        np.testing.assert_allclose(weights[:, lane], np.append(peer.coef_ * scale, peer.intercept_), atol=0.01)
+
+
+def test_take_keeps_the_chosen_rows():
+    matrix, chosen = random_matrix(20, 50, 0.05, 0), np.array([7, 3, 3, 19])
+    rows, columns = take(as_rows(matrix), chosen, 50)
+    assert np.array_equal(as_matrix(rows, len(columns)).toarray(), matrix[chosen][:, columns].toarray())
+    assert len(rows.values) == matrix[chosen].nnz
+
+
+def test_scorer_is_a_matrix_product():
+    matrix, weights = random_matrix(9, 40, 0.3, 1), random_matrix(5, 40, 0.3, 2)
+    scorer = Scorer.of([(weights[[at]].indices, weights[[at]].data, at) for at in range(5)], 40)
+    np.testing.assert_allclose(scorer(as_rows(matrix)), (matrix @ weights.T).toarray() + np.arange(5), rtol=1e-5)
+    assert np.array_equal(scorer.weights_of(3, np.arange(40)), weights.toarray()[3])
+
+
+def test_candidates_are_the_best_margins_however_they_are_offered():
+    margins = np.random.default_rng(0).normal(size=(6, 30)).astype(np.float32)
+    best = no_candidates(6, 30)
+    for first in range(0, 30, 10):
+        offer(best, margins[:, first:].copy(), first, 10)
+    assert np.array_equal(best.sectors, np.argsort(-margins)[:, : best.sectors.shape[1]])
