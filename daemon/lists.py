@@ -3,12 +3,16 @@
 import csv
 import io
 import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from classifiers.records import ListedCompany
 from daemon.errors import InputError
 from daemon.taxonomy import Taxonomy, name_key
+
+LARGEST_CODE_TABLE = 16 << 20
 
 
 class TaxonomyEntry(NamedTuple):
@@ -81,7 +85,7 @@ def _cells(place: str, header: list[str], row: list[str], columns: tuple[str, ..
 
 def _text(path: Path, encoding: str) -> str:
     try:
-        text = path.read_text(encoding).removeprefix("\ufeff")
+        text = _rcv1_codes(path) if zipfile.is_zipfile(path) else path.read_text(encoding).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except (UnicodeError, LookupError):
@@ -89,3 +93,15 @@ def _text(path: Path, encoding: str) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not text in {encoding}: name its encoding with --encoding.")
     return text
+
+
+def _rcv1_codes(path: Path) -> str:
+    """RCV1 publishes its table of industries inside codes.zip."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist():
+                if member.filename.endswith("industry_codes.txt") and member.file_size <= LARGEST_CODE_TABLE:
+                    return "\n".join(archive.read(member).decode("latin-1").splitlines())
+    except (zipfile.BadZipFile, zlib.error, RuntimeError):
+        raise InputError(f"{path} is a damaged or locked zip file: unpack it, and name the list inside.") from None
+    raise InputError(f"{path} is a zip file or a workbook with no industry_codes.txt: save the list as CSV.")

@@ -76,7 +76,7 @@ class Taxonomy:
         """The sector of that name, added if it is new."""
         if sector := self.find(name):
             return sector
-        sector = Sector(len(self.sectors) + 1, _checked(name))
+        sector = Sector(len(self.sectors) + 1, checked_name(name))
         self.sectors[sector.id] = sector
         self.ids[name_key(name)] = sector.id
         return sector
@@ -86,7 +86,7 @@ class Taxonomy:
         other = self.find(name)
         if other and other is not sector and name_key(other.name) == name_key(name):
             raise InputError(f"There is already a sector {other.name!r}: to join the two, use `sectors merge`.")
-        sector.name = _checked(name)
+        sector.name = checked_name(name)
         self.ids[name_key(name)] = sector.id
 
     def merge(self, source: Sector, target: Sector) -> None:
@@ -146,7 +146,7 @@ class Taxonomy:
             raise InputError(f"Sector {sector.name!r} is {state}: `sectors restore` undoes that.")
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
         raise InputError(f"A sector's name needs 1 to {LONGEST_NAME} printable characters, unlike {name[:60]!r}.")

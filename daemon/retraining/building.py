@@ -32,7 +32,7 @@ def build(database: Database, settings: ModelSettings, progress: Progress) -> Ca
     with database.read() as connection:
         basis = installation.load(connection)
         taxonomy = sectors.load(connection)
-        recipe = _recipe(connection, settings, taxonomy, basis.model_version)
+        recipe = recipe_for(connection, settings, taxonomy, basis.model_version)
         labelled = archive.load(connection, taxonomy)
         judged = verdicts.load(connection)
     if not labelled.examples:
@@ -54,7 +54,7 @@ def build(database: Database, settings: ModelSettings, progress: Progress) -> Ca
     return Candidate(model, OutOfFold(np.array(labelled.label_ids), scores), basis)
 
 
-def _recipe(connection: Connection, settings: ModelSettings, taxonomy: Taxonomy, serving: int | None) -> Recipe:
+def recipe_for(connection: Connection, settings: ModelSettings, taxonomy: Taxonomy, serving: int | None) -> Recipe:
     pipeline = settings.ner_pipeline
     if pipeline is None and serving is not None:
         # A replica that lacks the serving model's pipeline must fail rather than quietly train a poorer model.

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, insert, select
 
 from daemon.errors import CorruptModelError, InputError
-from daemon.store.candidates import unpack
-from daemon.store.tables.learning import models
+from daemon.store.candidates import CANDIDATE, unpack
+from daemon.store.tables.learning import installation, models
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,7 @@ class OutOfFold:
 def save(connection: Connection, model: StoredModel, out_of_fold: OutOfFold) -> int:
     """Store a model, and return its version."""
     row = {
+        "last_label_id": int(out_of_fold.label_ids.max(initial=0)),
         "checksum": sha256(model.weights).hexdigest(),
         "manifest": model.manifest,
         "sector_ids": list(model.sector_ids),
@@ -57,7 +58,19 @@ def manifest(connection: Connection, version: int) -> dict[str, Any]:
 def out_of_fold(connection: Connection, version: int) -> OutOfFold:
     row = _fetch(connection, version, "label_ids", "out_of_fold")
     label_ids = np.frombuffer(row.label_ids, "<i8")
-    return OutOfFold(label_ids, unpack(row.out_of_fold, len(label_ids)))
+    return OutOfFold(
+        label_ids, unpack(row.out_of_fold, len(label_ids)) if len(label_ids) else np.empty((0, 1), CANDIDATE)
+    )
+
+
+def needed(connection: Connection, rollbacks: int = 5) -> set[int]:
+    """What retention must keep: the newest model, the serving one, and those that so many rollbacks would reach."""
+    replaced = {row.version: row.replaced for row in connection.execute(select(models.c.version, models.c.replaced))}
+    kept, version = {max(replaced, default=0)}, connection.scalar(select(installation.c.model_version))
+    for _ in range(rollbacks + 1):
+        kept.add(version)
+        version = replaced.get(version)
+    return kept & replaced.keys()
 
 
 def _fetch(connection: Connection, version: int, *columns: str) -> Row:

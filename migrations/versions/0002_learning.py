@@ -16,6 +16,7 @@ def upgrade() -> None:
     _create_archive()
     _create_models()
     _create_coordination()
+    _create_learning()
 
 
 def _create_sectors() -> None:
@@ -64,7 +65,8 @@ def _create_models() -> None:
     op.create_table(
         "models",
         sa.Column("version", sa.Integer, primary_key=True),
-        *required(created_at=TIME, checksum=sa.Text, manifest=sa.JSON, sector_ids=sa.JSON),
+        *optional(promoted_at=TIME, replaced=sa.Integer),
+        *required(created_at=TIME, last_label_id=sa.BigInteger, checksum=sa.Text, manifest=sa.JSON, sector_ids=sa.JSON),
         *required(weights=sa.LargeBinary, label_ids=sa.LargeBinary, out_of_fold=sa.LargeBinary),
         sqlite_autoincrement=True,
     )
@@ -72,9 +74,11 @@ def _create_models() -> None:
         "installation",
         sa.Column("identity", sa.Text, primary_key=True),
         sa.Column("model_version", sa.Integer, sa.ForeignKey("models.version")),
-        *required(generation=sa.BigInteger, pinned=sa.Boolean, taxonomy_generation=sa.BigInteger),
+        *required(
+            generation=sa.BigInteger, pinned=sa.Boolean, rolled_back=sa.Boolean, taxonomy_generation=sa.BigInteger
+        ),
     )
-    first = {"identity": uuid4().hex, "generation": 0, "pinned": False, "taxonomy_generation": 0}
+    first = {"identity": uuid4().hex, "generation": 0, "pinned": False, "rolled_back": False, "taxonomy_generation": 0}
     op.bulk_insert(installation, [first])
 
 
@@ -87,11 +91,37 @@ def _create_coordination() -> None:
     op.create_table("monitor_state", sa.Column("name", sa.Text, primary_key=True), *required(state=sa.JSON))
     log_table(
         "drift_events",
-        *required(position=sa.BigInteger, kind=sa.Text, sector_ids=sa.JSON, evidence=sa.JSON),
-        *optional(model_version=sa.Integer, ended_at=TIME, end_reason=sa.Text),
+        *required(position=sa.BigInteger, kind=sa.Text, sector_ids=sa.JSON, evidence=sa.JSON, news_time=TIME),
+        *optional(model_version=sa.Integer, lasting_at=TIME, ended_at=TIME, end_reason=sa.Text),
     )
     log_table(
         "story_batches",
         *required(model_version=sa.Integer, stories=sa.Integer, article_ids=sa.JSON, candidates=sa.LargeBinary),
-        sa.Column("claimed", sa.Boolean, nullable=False, index=True),
+        *required(times=sa.LargeBinary, sources=sa.JSON, words=sa.LargeBinary),
+        sa.Column("position", sa.BigInteger, index=True),
+    )
+    op.create_table(
+        "story_counts",
+        *required(period=TIME, source=KEY, stories=sa.BigInteger, sectors=sa.JSON),
+        sa.PrimaryKeyConstraint("period", "source"),
+    )
+
+
+def _create_learning() -> None:
+    op.create_table(
+        "held_labels",
+        sa.Column("article_id", KEY, primary_key=True),
+        *required(created_at=TIME, names=sa.JSON, origin=sa.Text, actor=sa.Text),
+    )
+    op.create_table(
+        "review_picks",
+        sa.Column("article_id", KEY, primary_key=True),
+        sa.Column("picked_at", TIME, nullable=False, index=True),
+        *required(place=sa.Integer, reason=sa.Text, skipped=sa.Boolean),
+    )
+    log_table(
+        "rebuilds",
+        *required(cause=sa.Text, actor=sa.Text, outcome=sa.Text),
+        *optional(started_at=TIME, finished_at=TIME, model_version=sa.Integer, reason=sa.Text),
+        *optional(gate=sa.JSON, shadow=sa.JSON),
     )

@@ -21,6 +21,7 @@ installation = Table(
     Column("model_version", Integer, ForeignKey("models.version")),
     required("generation", BigInteger),
     required("pinned", Boolean),
+    required("rolled_back", Boolean),
     required("taxonomy_generation", BigInteger),
 )
 sectors = Table(
@@ -46,7 +47,10 @@ story_batches = log_table(
     required("stories", Integer),
     required("article_ids", JSON),
     required("candidates", LargeBinary),
-    required("claimed", Boolean, index=True),
+    required("times", LargeBinary),
+    required("sources", JSON),
+    required("words", LargeBinary),
+    Column("position", BigInteger, index=True),
 )
 archive_texts = Table(
     "archive_texts",
@@ -94,6 +98,9 @@ models = Table(
     metadata,
     Column("version", Integer, primary_key=True),
     created_at(),
+    Column("promoted_at", Time),
+    Column("replaced", Integer),
+    required("last_label_id", BigInteger),
     required("checksum", Text),
     required("manifest", JSON),
     required("sector_ids", JSON),
@@ -117,6 +124,46 @@ drift_events = log_table(
     required("sector_ids", JSON),
     required("evidence", JSON),
     Column("model_version", Integer),
+    required("news_time", Time),
+    Column("lasting_at", Time),
     Column("ended_at", Time),
     Column("end_reason", Text),
+)
+story_counts = Table(
+    "story_counts",
+    metadata,
+    Column("period", Time, primary_key=True),
+    Column("source", KEY, primary_key=True),
+    required("stories", BigInteger),
+    required("sectors", JSON),
+)
+held_labels = Table(
+    "held_labels",
+    metadata,
+    Column("article_id", KEY, primary_key=True),
+    created_at(),
+    required("names", JSON),
+    required("origin", Text),
+    required("actor", Text),
+)
+review_picks = Table(
+    "review_picks",
+    metadata,
+    Column("article_id", KEY, primary_key=True),
+    required("picked_at", Time, index=True),
+    required("place", Integer),
+    required("reason", Text),
+    required("skipped", Boolean),
+)
+rebuilds = log_table(
+    "rebuilds",
+    required("cause", Text),
+    required("actor", Text),
+    required("outcome", Text),
+    Column("started_at", Time),
+    Column("finished_at", Time),
+    Column("model_version", Integer),
+    Column("reason", Text),
+    Column("gate", JSON),
+    Column("shadow", JSON),
 )

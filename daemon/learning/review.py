@@ -1,0 +1,126 @@
+"""The review queue: the articles most worth labelling, within a daily budget."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from sqlalchemy import Connection, exists, false, func, select, update
+
+from daemon.errors import InputError
+from daemon.learning.stories import current_scores, from_batches
+from daemon.settings.learning import LearningSettings
+from daemon.store import drift, labels, lookup, sectors, story_batches
+from daemon.store.candidates import unpack
+from daemon.store.database import Database, insert_missing, lock
+from daemon.store.tables.learning import held_labels, review_picks
+from daemon.store.tables.views import valid_labels, visible_articles
+from daemon.taxonomy import Taxonomy
+from monitoring.review import choose
+
+POOL = 5000
+"""Picks are made among this many of the latest stories."""
+SHELF_LIFE = timedelta(days=7)
+SUGGESTIONS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    sector: str
+    score: float
+    chosen: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    title: str
+    body: str
+    source: str | None
+    published_at: datetime | None
+    reason: str
+    """random, drifting, rare or uncertain."""
+    suggestions: list[Suggestion]
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    items: list[Item]
+    budget_left: int
+    """How many more may be picked today."""
+
+
+def queue(database: Database, settings: LearningSettings, limit: int = 20) -> Queue:
+    """The picks that wait for a label. Where fewer than `limit` do, more are picked as far as the budget allows."""
+    with database.read() as connection:
+        items, left = _waiting(connection, limit), _budget_left(connection, settings)
+        picks = _pick(connection, settings, min(limit - len(items), left))
+    if not picks:
+        return Queue(items, left)
+    with database.write() as connection:
+        lock(connection, "review")
+        wanted = min(limit - len(_waiting(connection, limit)), _budget_left(connection, settings))
+        now = datetime.now(UTC)
+        rows = [
+            {"article_id": article_id, "picked_at": now, "place": place, "reason": reason, "skipped": False}
+            for place, (article_id, reason) in enumerate(picks[:wanted])
+        ]
+        insert_missing(connection, review_picks, rows)
+        return Queue(_waiting(connection, limit), _budget_left(connection, settings))
+
+
+def skip(connection: Connection, article_id: str) -> None:
+    """Take an article out of the queue without a label."""
+    if not connection.execute(update(review_picks).filter_by(article_id=article_id).values(skipped=True)).rowcount:
+        raise InputError(f"The article {article_id!r} is not in the review queue.")
+
+
+def _waiting(connection: Connection, limit: int) -> list[Item]:
+    picks, article = review_picks.c, visible_articles.c
+    query = (
+        select(*article["id", "title", "body", "source", "published_at", "candidates"], picks.reason)
+        .join_from(review_picks, visible_articles, article.id == picks.article_id)
+        .where(picks.picked_at > datetime.now(UTC) - SHELF_LIFE, picks.skipped == false())
+        .where(*(~exists().where(table.c.article_id == picks.article_id) for table in (valid_labels, held_labels)))
+        .order_by(picks.picked_at, picks.place)
+        .limit(limit)
+    )
+    taxonomy = sectors.load(connection)
+    return [
+        Item(row.id, row.title, row.body, row.source, row.published_at, row.reason, _suggest(row.candidates, taxonomy))
+        for row in connection.execute(query)
+    ]
+
+
+def _suggest(stored: bytes, taxonomy: Taxonomy) -> list[Suggestion]:
+    candidates = zip(*(part[0].tolist() for part in current_scores(unpack(stored), taxonomy)), strict=True)
+    return [
+        Suggestion(taxonomy.sectors[sector_id].name, round(score, 3), chosen)
+        for place, (sector_id, score, chosen) in enumerate(candidates)
+        if chosen or (place < SUGGESTIONS and score >= 0.01)
+    ]
+
+
+def _budget_left(connection: Connection, settings: LearningSettings) -> int:
+    today = select(func.count()).where(review_picks.c.picked_at > datetime.now(UTC) - timedelta(days=1))
+    return max(settings.review_daily_budget - connection.execute(today).scalar_one(), 0)
+
+
+def _pick(connection: Connection, settings: LearningSettings, count: int) -> list[tuple[str, str]]:
+    if count <= 0 or not (batches := story_batches.latest(connection, POOL)):
+        return []
+    taxonomy = sectors.load(connection)
+    stories = from_batches(batches, taxonomy)[-POOL:]
+    free = set(lookup.visible(connection, stories.ids))
+    for part in lookup.in_parts(list(free)):
+        for table in (valid_labels, held_labels, review_picks):
+            free.difference_update(connection.scalars(select(table.c.article_id).where(table.c.article_id.in_(part))))
+    stories = stories[np.array([each in free for each in stories.ids])]
+    given = Counter(each for ids in connection.scalars(select(labels.latest().c.sector_ids)) for each in ids)
+    labelled: Counter[int] = Counter()
+    for sector_id, size in given.items():
+        if sector := taxonomy.current(sector_id):
+            labelled[sector.id] += size
+    random = np.random.default_rng()
+    picks = choose(stories, count, labelled, settings.review_random_share, random, *drift.open_signals(connection))
+    return [(stories.ids[at], reason) for at, reason in picks]
