@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from daemon.feeds.article import Article
-from daemon.store.positions import Position
+from daemon.store.positions import Advance
 from daemon.store.rejects import Reject
 
 _COUNTER_BITS = 20
@@ -18,9 +18,11 @@ class Batch:
     arrivals: list[int] = field(default_factory=list)
     """Each article's `arrival`."""
     rejects: list[Reject] = field(default_factory=list)
-    positions: list[Position] = field(default_factory=list)
+    advances: list[Advance] = field(default_factory=list)
     messages: int = 0
     """All that were read, with those that held no article."""
+    sent_at: float = 0
+    """When the oldest was sent, in Unix time."""
 
 
 def arrival(milliseconds: int, counter: int) -> int:
@@ -41,5 +43,8 @@ class Source(Protocol):
 
     def acknowledge(self, batch: Batch) -> None:
         """Told once the batch is safe in the database."""
+
+    def rewind(self) -> None:
+        """After a fault: all that is not safe in the database is to come again."""
 
     def close(self) -> None: ...

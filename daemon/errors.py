@@ -16,6 +16,16 @@ class InputError(SectorwireError):
 class UnavailableError(SectorwireError):
     """The database or the broker cannot serve now. The same work may succeed later."""
 
+    dependency = "database"
+
+
+class KafkaUnavailableError(UnavailableError):
+    dependency = "kafka"
+
+
+class KafkaRefusalError(KafkaUnavailableError):
+    """The broker answers, but it and this client do not accept each other's credentials."""
+
 
 class SchemaError(SectorwireError):
     """The database's schema is not the one that this release uses."""

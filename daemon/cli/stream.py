@@ -6,6 +6,7 @@ import typer
 
 from daemon.cli import common
 from daemon.cli.output import counted, show
+from daemon.errors import InputError
 
 app = typer.Typer()
 
@@ -23,6 +24,10 @@ def run(
     ] = None,
     bootstrap_servers: Brokers = None,
     topic: Topic = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="earliest|latest|TIME", help="Where this database first starts in the topic."),
+    ] = None,
     http_port: Annotated[int | None, typer.Option(help="The port of the metrics and health endpoints.")] = None,
     field_map: common.FieldMap = None,
     encoding: common.Encoding = "utf-8",
@@ -35,12 +40,15 @@ def run(
     from daemon.cli import reading
     from daemon.logs import configure_logs
     from daemon.service import runner
+    from daemon.settings import load_settings
 
-    kafka = {"kafka_bootstrap_servers": bootstrap_servers, "kafka_topic": topic}
-    with common.opened(**kafka, http_port=http_port, field_map=reading.field_map(field_map)) as (settings, database):
-        configure_logs(settings)
-        options = reading.FileOptions(encoding, split=split)
-        runner.run(settings, database, None if file is None else reading.records([file], settings, options))
+    if file is not None and start is not None:
+        raise InputError("--start is a place in a Kafka topic: leave it out with --from.")
+    kafka = {"kafka_bootstrap_servers": bootstrap_servers, "kafka_topic": topic, "kafka_start": start}
+    settings = load_settings(**kafka, http_port=http_port, field_map=reading.field_map(field_map))
+    configure_logs(settings)
+    options = reading.FileOptions(encoding, split=split)
+    runner.run(settings, None if file is None else reading.records([file], settings, options))
 
 
 @app.command()

@@ -46,14 +46,17 @@ class Decoder:
         """`decode` without its short cut for our own JSON."""
         if len(payload) > MAX_MESSAGE_BYTES:
             raise too_large("the message", MAX_MESSAGE_BYTES, "bytes")
-        payload = unframed(payload)
-        if payload.startswith(b"<"):
-            records = newsml_fields(payload)
-        else:
-            records = [self._fields(record) for record in unwrapped(parse_json(payload))]
+        records = self.records(payload)
         if len(records) == 1 and self.settings.key_is_id:
             self._keyed(records[0], key)
         return [self.build(fields) for fields in records]
+
+    def records(self, payload: bytes) -> list[Fields]:
+        """The fields of each of the message's articles, not yet checked."""
+        payload = unframed(payload)
+        if payload.startswith(b"<"):
+            return newsml_fields(payload)
+        return [self._fields(record) for record in unwrapped(parse_json(payload))]
 
     def _own(self, article: Article) -> Article:
         """Nearly every message is parsed straight into an article that `build` would leave as it is."""

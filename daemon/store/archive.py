@@ -108,7 +108,7 @@ def _labelled_texts() -> Select:
         case((streamed.id.is_not(None), streamed[name]), else_=archived[name]).label(name)
         for name in ("title", "body", "published_at")
     ]
-    killed = exists().where(articles.c.id == label.c.article_id, articles.c.status == "canceled")
+    killed = exists().where(articles.c.id == label.c.article_id, articles.c.status.in_(("canceled", "purged")))
     return (
         select(label, *text)
         .outerjoin(visible_articles, and_(streamed.id == label.c.article_id, label.c.fingerprint.is_(None)))

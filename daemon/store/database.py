@@ -50,6 +50,14 @@ class Database:
             if commit:
                 connection.commit()
 
+    @contextmanager
+    def outside_transaction(self) -> Iterator[Connection]:
+        """For statements such as VACUUM."""
+        with self._translating_faults(), self.engine.connect() as connection:
+            yield (
+                connection.execution_options(isolation_level="AUTOCOMMIT") if is_postgresql(connection) else connection
+            )
+
     def transact(self, work: Callable[[Connection], T]) -> T:
         """Run `work` in a write transaction, and again if it is chosen as the victim of a deadlock."""
         retries = 0
@@ -61,6 +69,17 @@ class Database:
                 retries += 1
                 if getattr(error.__cause__, "sqlstate", None) != DEADLOCK or retries > DEADLOCK_RETRIES:
                     raise
+
+    def is_away(self) -> bool:
+        """Whether the server is down or starting. One that is up but refuses the password is not away."""
+        if self.engine.dialect.name != "postgresql":
+            return False
+        from psycopg.conninfo import make_conninfo
+        from psycopg.pq import PGconn, Ping
+
+        options = self.engine.dialect.create_connect_args(self.engine.url)[1]
+        where = {name: options[name] for name in ("host", "port", "user", "connect_timeout") if name in options}
+        return PGconn.ping(make_conninfo(**where).encode()) in (Ping.REJECT, Ping.NO_RESPONSE)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -118,9 +137,13 @@ def clock(connection: Connection) -> datetime:
 def _parse(url: str) -> URL:
     try:
         parsed = make_url(url)
-        return parsed.set(drivername=DRIVERS[parsed.get_backend_name()])
+        parsed = parsed.set(drivername=DRIVERS[parsed.get_backend_name()])
     except (ArgumentError, KeyError, ValueError):
         raise SettingsError("database_url must look like postgresql://USER@HOST/NAME or sqlite:///PATH.") from None
+    # The rest of such a password would be taken for the host, and shown in messages.
+    if parsed.password is not None and "@" in url.partition("://")[2].partition(":")[2].partition("@")[2]:
+        raise SettingsError("database_url holds an @ too many: in a password, write it as %40.")
+    return parsed
 
 
 def _sqlite_engine(url: URL) -> Engine:
@@ -132,12 +155,15 @@ def _sqlite_engine(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")
+        connection.execute("PRAGMA secure_delete = ON")  # or a purge would miss the text of replaced revisions
 
     return engine
 
 
 def _postgresql_engine(url: URL) -> Engine:
     defaults = {"connect_timeout": "10", "application_name": "sectorwire", "client_encoding": "utf8"}
+    # Without these, a server that vanishes from the network is waited for, for a quarter of an hour or more.
+    defaults |= {"keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "60000"}
     engine = create_engine(url.update_query_dict(defaults | dict(url.query)), hide_parameters=True)
 
     @event.listens_for(engine, "connect")

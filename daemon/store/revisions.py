@@ -6,6 +6,9 @@ from daemon.feeds.article import Article
 
 _pack = Struct(">?QdQq").pack  # big-endian, so that the bytes sort as the numbers do
 
+FINAL = b"\xff"
+"""Above every rank."""
+
 
 def rank(article: Article, arrival: int, fingerprint: int) -> bytes:
     """The revision with the greatest rank wins.

@@ -53,16 +53,23 @@ def _create_stream() -> None:
         *required(status=sa.Text, revision=sa.LargeBinary, labels=sa.JSON, companies=sa.JSON),
         *required(candidates=sa.LargeBinary, title=sa.Text, body=sa.Text),
     )
+    embargoed = sa.text("embargoed_until IS NOT NULL")
+    op.create_index("embargo_ends", "articles", ["embargoed_until"], postgresql_where=embargoed, sqlite_where=embargoed)
     op.create_table("stories", sa.Column("fingerprint", SERIAL, primary_key=True, autoincrement=False))
     log_table(
         "rejects",
         *required(topic=sa.Text, partition_id=sa.Integer, message_offset=sa.BigInteger, payload_hash=sa.Text),
         *required(cause=sa.Text, detail=sa.Text, payload=sa.LargeBinary),
         *optional(message_key=sa.LargeBinary),
+        *required(sent_at_ms=sa.BigInteger),
+        sa.Column("forwarded", sa.Boolean, nullable=False, index=True),
         sa.UniqueConstraint("topic", "partition_id", "message_offset", "payload_hash", name="one_reject_a_message"),
     )
     op.create_table(
         "kafka_positions",
-        *required(group_id=sa.Text, topic=sa.Text, partition_id=sa.Integer, next_offset=sa.BigInteger),
+        *required(
+            group_id=sa.Text, topic=sa.Text, partition_id=sa.Integer, next_offset=sa.BigInteger, topic_id=sa.Text
+        ),
         sa.PrimaryKeyConstraint("group_id", "topic", "partition_id"),
     )
+    op.create_table("bookmarks", sa.Column("name", sa.Text, primary_key=True), *required(position=sa.BigInteger))

@@ -3,15 +3,20 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
+    Index,
     Integer,
     LargeBinary,
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 from daemon.store.tables.base import KEY, SERIAL, Time, log_table, metadata, required
+
+_EMBARGOED = text("embargoed_until IS NOT NULL")
 
 changes = log_table("changes", Column("change_cursor", BigInteger, index=True))
 articles = Table(
@@ -35,6 +40,7 @@ articles = Table(
     required("candidates", LargeBinary),
     required("title", Text),
     required("body", Text),
+    Index("embargo_ends", "embargoed_until", postgresql_where=_EMBARGOED, sqlite_where=_EMBARGOED),
 )
 stories = Table("stories", metadata, Column("fingerprint", SERIAL, primary_key=True, autoincrement=False))
 rejects = log_table(
@@ -47,6 +53,8 @@ rejects = log_table(
     required("detail", Text),
     required("payload", LargeBinary),
     Column("message_key", LargeBinary),
+    required("sent_at_ms", BigInteger),
+    required("forwarded", Boolean, default=False, index=True),
     UniqueConstraint("topic", "partition_id", "message_offset", "payload_hash", name="one_reject_a_message"),
 )
 kafka_positions = Table(
@@ -56,4 +64,6 @@ kafka_positions = Table(
     Column("topic", Text, primary_key=True),
     Column("partition_id", Integer, primary_key=True),
     required("next_offset", BigInteger),
+    required("topic_id", Text),
 )
+bookmarks = Table("bookmarks", metadata, Column("name", Text, primary_key=True), required("position", BigInteger))

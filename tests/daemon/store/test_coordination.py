@@ -76,9 +76,9 @@ def test_reject_is_kept_whole_and_once_but_a_reused_offset_is_another(database: 
 
 def test_positions_can_go_back(database: Database) -> None:
     with database.write() as connection:
-        positions.save(connection, [Position("g", "news", 0, 900), Position("other", "news", 1, 5)])
-        positions.save(connection, [Position("g", "news", 0, 3)])
-        assert positions.load(connection, "g", "news") == {0: 3}
+        positions.move(connection, [Position("g", "news", 0, 900), Position("other", "news", 1, 5)])
+        positions.move(connection, [Position("g", "news", 0, 3)])
+        assert positions.load(connection, "g", "news") == {0: Position("g", "news", 0, 3)}
 
 
 def test_verdicts_keep_all_64_bits(database: Database) -> None:
