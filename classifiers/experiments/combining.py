@@ -1,6 +1,7 @@
 """The first paper's ways to join Rote and a statistical classifier, and its choice of their thresholds."""
 
 from collections.abc import Callable, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from classifiers.compiled import Array
 Rule = Callable[..., Array]
 """From each classifier's (articles, sectors) decisions to the final ones."""
 
-THRESHOLDS = np.arange(1, 101) / 100
+THRESHOLDS = [step / 100 for step in range(1, 101)]
 
 
 def alone(given: Array) -> Array:
@@ -34,9 +35,10 @@ def decide(rule: Rule, scores: Sequence[Array], thresholds: Sequence[float]) -> 
 
 
 def choose_thresholds(rule: Rule, scores: Sequence[Array], truth: Array) -> list[float]:
-    """One for each classifier, for the best macro-F1 on a development set. They are set in turn until none moves.
+    """One for each classifier, for the best macro-F1 on a development set.
 
-    A classifier that gives its own decisions, as booleans, has nothing to choose.
+    They are set in turn until none moves, starting once from each. A classifier that gives its own decisions, as
+    booleans, has nothing to choose.
     """
     tested, support = truth.any(axis=0), truth.sum(axis=0)
 
@@ -44,10 +46,14 @@ def choose_thresholds(rule: Rule, scores: Sequence[Array], truth: Array) -> list
         given = decide(rule, scores, thresholds)
         return np.mean(2 * (given & truth).sum(axis=0)[tested] / (given.sum(axis=0) + support)[tested])
 
-    best = [0.5] * len(scores)
-    while True:
-        before = best
-        for at in (at for at, each in enumerate(scores) if each.dtype != np.bool_):
-            best = max([best, *([*best[:at], float(value), *best[at + 1 :]] for value in THRESHOLDS)], key=macro_f1)
-        if best == before:
-            return best
+    def climb(order: Sequence[int]) -> list[float]:
+        best: list[float] = [0.5] * len(scores)
+        while True:
+            before = best
+            for at in order:
+                best = max([best, *([*best[:at], value, *best[at + 1 :]] for value in THRESHOLDS)], key=macro_f1)
+            if best == before:
+                return best
+
+    free = [at for at, each in enumerate(scores) if each.dtype != np.bool_]
+    return max(map(climb, permutations(free)), key=macro_f1)

@@ -1,4 +1,4 @@
-"""The Rote classifier as the first paper has it: companies alone, and no smoothing."""
+"""Rote as the first paper has it: the product's companies, without its other names, smoothing or test of the odds."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 from classifiers.compiled import Array
-from classifiers.rote import learn_rote
 
 FEWEST_SIGHTINGS = 3
 
@@ -20,11 +19,10 @@ def naming_matrix(companies: Sequence[Sequence[str]]) -> sparse.csr_array:
 
 def rote_scores(known: sparse.csr_array, labels: Array, unseen: sparse.csr_array) -> Array:
     """(unseen articles, sectors): each sector's highest proportion over the companies that the article names."""
-    rote = learn_rote(known, sparse.csr_array(labels.astype(np.int32)))
-    counts = np.where(rote.counts >= FEWEST_SIGHTINGS, rote.counts, 0.0)
-    table = sparse.csr_array((counts, rote.sectors, rote.starts), (known.shape[1], labels.shape[1]))
+    counts = known.T @ sparse.csr_array(labels, dtype=np.float64)
+    counts.data[counts.data < FEWEST_SIGHTINGS] = 0
     article, company = unseen.nonzero()
-    proportions = normalize(table, norm="l1")[company].tocoo()
+    proportions = normalize(counts.tocsr(), norm="l1")[company].tocoo()
     scores = np.zeros((unseen.shape[0], labels.shape[1]))
     np.maximum.at(scores, (article[proportions.row], proportions.col), proportions.data)
     return scores

@@ -86,8 +86,8 @@ def _with_latent_words(
 ) -> Array:
     """Each copy and each test article gains a latent block, drawn through its row of `sources`, in tf-idf."""
     chosen = np.append(copies, np.arange(len(problem.positive), sources.shape[0]))
-    drawn = as_matrix(space.expand(as_rows(sources), chosen, problem.words.lengths, seed), sum(space.columns.shape))
-    latent = drawn[:, sources.shape[1] :]
+    drawn = space.expand(as_rows(sources), chosen, problem.words.lengths, seed)
+    latent = as_matrix(drawn, sources.shape[1] + space.size)[:, sources.shape[1] :]
     latent = TfidfTransformer().fit(latent[: len(copies)]).transform(latent)
     expanded = sparse.hstack([sparse.vstack([problem.known[copies], problem.unseen]), latent], format="csr")
     return svm_decisions(expanded[: len(copies)], problem.positive[copies], expanded[len(copies) :])

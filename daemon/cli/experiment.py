@@ -67,7 +67,7 @@ def experiment(
         )
     from classifiers.experiments.run import Plan, run
     from daemon.cli import reading
-    from daemon.retraining.building import _recipe
+    from daemon.retraining.building import recipe_for
     from daemon.store import archive, installation, sectors, verdicts
 
     papers, methods = _chosen(paper, method)
@@ -83,7 +83,7 @@ def experiment(
         taxonomy = sectors.load(connection)
         if codes:
             _roll_up_rcv1(taxonomy, codes, encoding)
-        recipe = _recipe(connection, settings, taxonomy, installation.load(connection).model_version)
+        recipe = recipe_for(connection, settings, taxonomy, installation.load(connection).model_version)
         archived = [] if files else archive.load(connection, taxonomy).examples
         judged = verdicts.load(connection)
     if not files and not archived:
