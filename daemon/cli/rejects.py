@@ -93,8 +93,9 @@ def replay(
         with database.read() as connection:
             for reject_id in ids or ():
                 rejects.load(connection, reject_id)
-        tools = Decoder(settings), load_labeller(database, settings)
-        replayed = replaying.replay(database, *tools, ids or (), _known(cause), common.actor(), commit=not dry_run)
+        chosen = rejects.matching(ids or (), _known(cause), not_from=settings.kafka_feedback_topic)
+        labeller = load_labeller(database, settings)
+        replayed = replaying.replay(database, Decoder(settings), labeller, chosen, common.actor(), commit=not dry_run)
     if as_json:
         show_json(replayed)
         return

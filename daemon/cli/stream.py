@@ -28,7 +28,7 @@ def run(
         str | None,
         typer.Option(metavar="earliest|latest|TIME", help="Where this database first starts in the topic."),
     ] = None,
-    http_port: Annotated[int | None, typer.Option(help="The port of the metrics and health endpoints.")] = None,
+    http_port: Annotated[int | None, typer.Option(help="The port of the console, API and metrics.")] = None,
     field_map: common.FieldMap = None,
     encoding: common.Encoding = "utf-8",
     split: common.Split = None,

@@ -1,7 +1,8 @@
 """Gives stored rejects another try, after a change of settings or an upgrade."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement
 
 from daemon.batch import Batch, arrival
 from daemon.feeds.decode import Decoder
@@ -20,19 +21,13 @@ class Replayed:
 
 
 def replay(
-    database: Database,
-    decoder: Decoder,
-    labeller: Labeller,
-    ids: Sequence[int],
-    cause: str | None,
-    actor: str,
-    commit: bool = True,
+    database: Database, decoder: Decoder, labeller: Labeller, chosen: ColumnElement[bool], actor: str, commit: bool
 ) -> Replayed:
     """A message that can now be read is stored as if it had just come, with its own time, and its reject removed."""
     replayed, after = Replayed(), 0
     while True:
         with database.read() as connection:
-            found = rejects.page(connection, *rejects.matching(ids, cause), after=after)
+            found = rejects.page(connection, chosen, after=after)
         if not found:
             return replayed
         batch, accepted, after = Batch(), [], max(found)

@@ -49,7 +49,8 @@ def run(settings: Settings, records: Iterable[Article | BadRecord] | None = None
                 raise NoModelError
         metrics, health = _metrics(on_kafka), Health(settings.stall_timeout)
         follower = ModelFollower(database, settings, metrics)
-        log.info("Listening", address=stack.enter_context(serving(settings, database, metrics, health)))
+        address = stack.enter_context(serving(settings, database, metrics, health, lambda: follower.labeller))
+        log.info("Listening", address=address)
         follower.current()
         stack.enter_context(watching(settings, database, metrics, on_kafka=on_kafka))
         _start_upkeep(stack, settings, database)

@@ -18,8 +18,8 @@ class DatabaseSettings(BaseModel):
         default=None,
         ge=1,
         le=36500,
-        description="Delete articles and rejects this long after their last change. Labelled articles and models "
-        "stay. By default nothing is deleted.",
+        description="Delete articles, rejects and models this long after their last change. Labelled articles and the "
+        "models that rollback needs stay. By default nothing is deleted.",
     )
 
     def resolved_database_url(self) -> str:

@@ -69,8 +69,8 @@ def save(connection: Connection, scored: Scored) -> Written:
         if fingerprint in unseen and article.id in new_ids and article.status == "usable":
             unseen.remove(fingerprint)
             first_seen.append(index)
-    first_ids = [scored.articles[index].id for index in first_seen]
-    story_batches.append(connection, scored.model_version, first_ids, packed[first_seen])
+    first_stories = [scored.articles[index] for index in first_seen]
+    story_batches.append(connection, scored.model_version, first_stories, packed[first_seen])
     return Written(len(new_ids), len(written) - len(new_ids), len(scored.articles) - len(written))
 
 

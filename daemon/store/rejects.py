@@ -6,7 +6,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, false, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, and_, delete, false, func, select, true, update
 
 from daemon.errors import InputError
 from daemon.store.database import upsert
@@ -45,7 +45,7 @@ class Entry:
     bytes: int
 
 
-_ENTRIES = select(
+_ENTRIES: Select = select(
     *rejects.c["id", "created_at", "topic", "partition_id", "message_offset", "cause", "detail"],
     func.length(rejects.c.payload),
 )
@@ -70,12 +70,18 @@ def save(connection: Connection, found: Iterable[Reject]) -> list[str]:
     )
 
 
-def matching(ids: Sequence[int] = (), cause: str | None = None) -> list[ColumnElement[bool]]:
-    return [rejects.c.cause == (cause or rejects.c.cause), *([rejects.c.id.in_(ids)] if ids else [])]
+def matching(ids: Sequence[int] = (), cause: str | None = None, not_from: str | None = None) -> ColumnElement[bool]:
+    """Only the arguments that are given narrow the choice."""
+    conditions = (
+        (ids, rejects.c.id.in_(ids)),
+        (cause, rejects.c.cause == cause),
+        (not_from, rejects.c.topic != not_from),
+    )
+    return and_(true(), *(condition for given, condition in conditions if given))
 
 
 def newest(connection: Connection, limit: int, cause: str | None = None) -> list[Entry]:
-    query = _ENTRIES.where(*matching(cause=cause)).order_by(rejects.c.id.desc()).limit(limit)
+    query = _ENTRIES.where(matching(cause=cause)).order_by(rejects.c.id.desc()).limit(limit)
     return [Entry(*row) for row in connection.execute(query)]
 
 

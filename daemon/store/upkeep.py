@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select
 
-from daemon.store import bookmarks, changes
+from daemon.store import bookmarks, changes, models
 from daemon.store.database import clock, lock
 from daemon.store.tables import learning, stream
 from daemon.store.tables.stream import articles
@@ -51,10 +51,11 @@ def expire(connection: Connection, before: datetime, last_cursor: int | None, ke
     fingerprints = connection.scalars(gone.returning(articles.c.fingerprint)).all()
     connection.execute(delete(stream.stories).where(stream.stories.c.fingerprint.in_(fingerprints)))
 
-    batches = learning.story_batches
+    stored = learning.models
+    unneeded = stored.c.created_at < before, stored.c.version.not_in(models.needed(connection))
+    connection.execute(delete(stored).where(*unneeded))
     deleted = [
         _delete_some(connection, stream.changes, *old, ~exists().where(articles.c.change_id == change.id)),
-        _delete_some(connection, batches, batches.c.created_at < before, batches.c.claimed),
         _delete_some(
             connection,
             stream.rejects,

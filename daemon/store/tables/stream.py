@@ -24,7 +24,7 @@ articles = Table(
     metadata,
     Column("id", KEY, primary_key=True),
     required("change_id", BigInteger, index=True),
-    required("received_at", Time),
+    required("received_at", Time, index=True),
     required("revisions", Integer),
     required("model_version", Integer),
     required("fingerprint", BigInteger),
