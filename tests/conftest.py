@@ -14,6 +14,7 @@ from daemon.demo.sample import Sample, write_sample
 from tests.services.kafka import Kafka
 from tests.services.postgres import Postgres
 from tests.services.process import MissingToolError, Server
+from tests.services.secure_kafka import SecureKafka
 
 settings.register_profile(
     "quick", max_examples=50, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -85,7 +86,7 @@ def _or_skip(make: Callable[[], AnyServer]) -> AnyServer:
 
 @pytest.fixture(scope="session")
 def _broker(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Kafka]:
-    with _or_skip(lambda: Kafka(tmp_path_factory.mktemp("kafka"))) as broker:
+    with _or_skip(lambda: SecureKafka(tmp_path_factory.mktemp("kafka"))) as broker:
         yield broker
         broker.stop(signal.SIGKILL)
 

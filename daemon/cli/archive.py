@@ -1,5 +1,6 @@
 """`import`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -45,6 +46,16 @@ def import_(
         show_json(imported)
     else:
         _show(imported, dry_run)
+    _mention_code_tables(files)
+
+
+def _mention_code_tables(files: list[str]) -> None:
+    """RCV1's stories carry bare codes, and their names are in a file that holds no article."""
+    for table in (Path(folder, name) for folder in files for name in ("codes.zip", "industry_codes.txt")):
+        if table.is_file():
+            options = "--code-length 6 --merge-same-names"
+            say(f"To name RCV1's codes and roll them up: `sectorwire sectors load {table} {options}`.")
+            return
 
 
 def _show(imported: "Imported", dry_run: bool) -> None:

@@ -5,7 +5,6 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import IO
 
 from daemon.feeds.article import MAX_MESSAGE_BYTES
@@ -88,9 +87,3 @@ def _zipped_stories(stream: IO[bytes], file: str) -> Iterator[tuple[str, bytes]]
         for name in stories:
             with archive.open(name) as member:
                 yield name, member.read(MAX_MESSAGE_BYTES + 1)
-
-
-def read_rcv1_sector_names(path: Path) -> dict[str, str]:
-    """The name of each code in industry_codes.txt."""
-    rows = (line.partition("\t") for line in path.read_text("latin-1").splitlines() if not line.startswith(";"))
-    return {code.strip(): name.strip() for code, _, name in rows if name.strip()}

@@ -35,11 +35,12 @@ class ModelFollower:
         if promoted is None:
             self.labeller = None
             log.warning(f"{NoModelError()} Nothing is consumed until then.")
-            return None
+            return
         faults = []
         for version in self._line_of(promoted):
             try:
-                return self._serve(load_labeller(self._database, self._settings, version))
+                self._serve(load_labeller(self._database, self._settings, version))
+                return
             except (CorruptModelError, ClassifierError) as error:
                 faults.append(error)
                 self._metrics.model_load_failures.inc()

@@ -82,21 +82,21 @@ class Site:
 
     @contextmanager
     def daemon(self, *arguments: object) -> Iterator["Daemon"]:
-        with (
-            NamedTemporaryFile(dir=self.folder, suffix=".log") as log,
-            subprocess.Popen(
-                [sys.executable, "-m", "daemon", "run", *map(str, arguments)],
-                stdin=subprocess.PIPE,
-                stderr=log,
-                cwd=self.folder,
-                env=os.environ | self.variables,
-            ) as process,
-        ):
+        daemon = self.start(*arguments)
+        with daemon.process:
             try:
-                yield Daemon(process, Path(log.name))
+                yield daemon
             finally:
-                process.kill()
-                print(Path(log.name).read_text())
+                daemon.process.kill()
+                print(daemon.log.read_text())
+
+    def start(self, *arguments: object) -> "Daemon":
+        """A daemon that the caller must stop."""
+        command = [sys.executable, "-m", "daemon", "run", *map(str, arguments)]
+        with NamedTemporaryFile(dir=self.folder, suffix=".log", delete=False) as log:
+            variables = os.environ | self.variables
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, cwd=self.folder, env=variables)
+        return Daemon(process, Path(log.name))
 
     def write(self, name: str, content: str) -> Path:
         (self.folder / name).write_text(content, encoding="utf-8")
@@ -147,9 +147,17 @@ class Daemon:
             response = connection.getresponse()
             return response.status, response.read().decode()
 
+    def memory(self, kind: str = "VmRSS") -> float:
+        """Resident megabytes, or with VmHWM their peak. Linux only."""
+        return megabytes(self.process.pid, kind)
+
     def stop(self) -> int:
         self.process.terminate()
         return self.process.wait(PATIENCE_SECONDS)
+
+
+def megabytes(pid: int, kind: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{kind}:")[2].split()[0]) / 1024
 
 
 def eventually(condition: Callable[[], T]) -> T:

@@ -25,6 +25,12 @@ def programs() -> Path:
     return Path(initdb).resolve().parent
 
 
+def _memory() -> Path | None:
+    """A roomy folder in RAM. Making and deleting a database for each test is slow on a disk."""
+    shared = Path("/dev/shm")
+    return shared if shared.is_dir() and shutil.disk_usage(shared).free > 8 << 30 else None
+
+
 class Postgres(Server):
     """Leaving its `with` block deletes the data. Benchmarks ask for `durable`, which keeps fsync on."""
 
@@ -33,7 +39,7 @@ class Postgres(Server):
     def __init__(self, durable: bool = False) -> None:
         self.programs = programs()
         # Not under pytest's folder: PostgreSQL refuses to run as root, and no other user may enter that one.
-        super().__init__(Path(tempfile.mkdtemp(prefix="sectorwire-postgres-")))
+        super().__init__(Path(tempfile.mkdtemp(prefix="sectorwire-postgres-", dir=None if durable else _memory())))
         self._durable = durable
         self._password = secrets.token_hex(12)
         (self.folder / "password").write_text(self._password)
@@ -59,10 +65,10 @@ class Postgres(Server):
     def url(self, database: str) -> str:
         return f"postgresql://{_USER}:{self._password}@{HOST}:{self.port}/{database}"
 
-    def create_database(self) -> str:
-        """The URL of a new, empty database."""
+    def create_database(self, like: str = "template1") -> str:
+        """The URL of a new database: an empty one, or a copy of the one with that URL."""
         name = f"test_{uuid.uuid4().hex}"
-        self._execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return self.url(name)
 
     def _execute(self, statement: str) -> None:

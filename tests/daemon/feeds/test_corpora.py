@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from daemon.feeds.article import Article
-from daemon.feeds.corpora import read_rcv1_sector_names
 from daemon.feeds.decode import Decoder
 from daemon.feeds.files import FileOptions, read
 from daemon.feeds.settings import FeedSettings
@@ -48,9 +47,3 @@ def test_rcv1_day_gives_stories_with_their_industry_codes(read_saved: Callable) 
     assert other.labels == ()
     assert bad.file.endswith("19960820.zip:10001newsML.xml")
     assert read_saved("codes.zip", zipped({"industry_codes.txt": b""})) == []
-
-
-def test_rcv1_code_table_names_the_sectors(tmp_path: Path) -> None:
-    table = tmp_path / "industry_codes.txt"
-    table.write_bytes(b";CODE\tDESCRIPTION\r\nI64100\tFOOD RETAILING\r\n\r\nI66\tCAF\xc9S\r\n")
-    assert read_rcv1_sector_names(table) == {"I64100": "FOOD RETAILING", "I66": "CAFÉS"}

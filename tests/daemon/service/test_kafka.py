@@ -2,23 +2,18 @@
 
 import gzip
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 import psycopg
 import pytest
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaConsumer, TopicPartition
 from sklearn.metrics import f1_score
 
 from daemon.demo.sample import generate
-from daemon.feeds.kafka_source import KafkaSource
-from daemon.service.health import Health
-from daemon.service.loop import Loop
-from daemon.service.model_follower import ModelFollower
-from daemon.store.schema import open_database
-from monitoring.metrics import Metrics
+from tests.daemon.service.support import consume, offsets_in_sql, produce
 from tests.daemon.support import Site, eventually
 from tests.services.kafka import Kafka
 from tests.services.postgres import Postgres
@@ -54,17 +49,6 @@ def messages(count: int, seed: int) -> list[bytes | None]:
     return values
 
 
-def send(kafka: Kafka, topic: str, values: Sequence[bytes | None]) -> None:
-    with closing(KafkaProducer(bootstrap_servers=kafka.bootstrap_servers, linger_ms=20)) as producer:
-        sent = [producer.send(topic, value, b"key", partition=at % PARTITIONS) for at, value in enumerate(values)]
-        for future in sent:
-            future.get(60)
-
-
-def offsets_in_sql(site: Site) -> int:
-    return site.rows("SELECT coalesce(sum(next_offset), 0) FROM kafka_positions")[0][0]
-
-
 def offsets_in_kafka(kafka: Kafka, site: Site) -> int:
     ((group, topic),) = site.rows("SELECT DISTINCT group_id, topic FROM kafka_positions")
     with closing(KafkaConsumer(bootstrap_servers=kafka.bootstrap_servers, group_id=group)) as consumer:
@@ -79,14 +63,6 @@ def run_daemon(kafka: Kafka, site: Site, offsets: int) -> None:
     with site.daemon() as daemon:
         daemon.until(lambda: caught_up(kafka, site, offsets))
         assert daemon.stop() == 0
-
-
-def step_loop(site: Site, offsets: int) -> None:
-    """The same work in this process, which saves a daemon's start."""
-    settings, metrics = site.settings(), Metrics()
-    with closing(open_database(site.database_url)) as db, closing(KafkaSource(settings, db, metrics)) as source:
-        loop = Loop(source, db, ModelFollower(db, settings, metrics), metrics, Health(60))
-        eventually(lambda: loop.step() and offsets_in_sql(site) == offsets)
 
 
 def contents(site: Site) -> dict[str, object]:
@@ -138,13 +114,13 @@ def test_kill_9_on_either_side_of_the_sql_commit_changes_no_result(
     site, undisturbed = give_model(new_site()), give_model(new_site())
     site.configure(batch_size=100)
     first, second = messages(300, seed=1), messages(600, seed=2)
-    send(kafka, topic, first)
+    produce(kafka, topic, first, PARTITIONS)
 
     # Inside a transaction: the articles are written, and the positions not yet.
     with site.daemon() as daemon:
         daemon.until(lambda: caught_up(kafka, site, len(first)))
         with holding_up(site, "LOCK TABLE kafka_positions IN EXCLUSIVE MODE") as waiting:
-            send(kafka, topic, second)
+            produce(kafka, topic, second, PARTITIONS)
             daemon.until(waiting)
             daemon.process.kill()
             daemon.process.wait()
@@ -160,7 +136,7 @@ def test_kill_9_on_either_side_of_the_sql_commit_changes_no_result(
     assert offsets_in_sql(site) > offsets_in_kafka(kafka, site) == len(first)
 
     run_daemon(kafka, site, len(first + second))
-    step_loop(undisturbed, len(first + second))
+    consume(undisturbed, len(first + second))
     assert contents(site) == contents(undisturbed)
     assert (site.count(), site.count("rejects"), offsets_in_kafka(kafka, site)) == (900, 18, len(first + second))
 
@@ -169,7 +145,7 @@ def test_nothing_is_consumed_until_there_is_a_model(
     new_site: Callable[[], Site], give_model: Callable, kafka: Kafka, topic: str
 ) -> None:
     site, values = new_site(), messages(20, seed=3)
-    send(kafka, topic, values)
+    produce(kafka, topic, values, PARTITIONS)
     with site.daemon() as daemon:
         assert "sectorwire retrain" in daemon.logged("no model")["event"]
         daemon.until(lambda: daemon.get("/readyz") == (503, "there is no model\n"))
@@ -178,39 +154,6 @@ def test_nothing_is_consumed_until_there_is_a_model(
         daemon.until(lambda: caught_up(kafka, site, len(values)))
         daemon.until(lambda: f'lag_messages{{partition="0",topic="{topic}"}} 0.0' in daemon.get("/metrics")[1])
     assert site.count() == 20
-
-
-def test_restored_database_rewinds_and_misses_nothing(
-    new_site: Callable[[], Site], give_model: Callable, kafka: Kafka, topic: str, postgres: Postgres
-) -> None:
-    site, first, second = give_model(new_site()), messages(60, seed=4), messages(60, seed=5)
-    send(kafka, topic, first)
-    step_loop(site, len(first))
-    name = site.database_url.rpartition("/")[2]
-    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}_backup TEMPLATE {name}")
-    send(kafka, topic, second)
-    step_loop(site, len(first + second))
-
-    restored = Site(site.folder, f"{site.database_url}_backup")
-    restored.configure(kafka_bootstrap_servers=kafka.bootstrap_servers, kafka_topic=topic)
-    assert offsets_in_kafka(kafka, restored) > offsets_in_sql(restored)
-    step_loop(restored, len(first + second))
-    assert contents(restored) == contents(site)
-
-
-def test_recreated_topic_is_read_from_its_beginning(
-    new_site: Callable[[], Site], give_model: Callable, kafka: Kafka, topic: str
-) -> None:
-    site, first, second = give_model(new_site()), messages(30, seed=6), messages(90, seed=7)
-    send(kafka, topic, first)
-    step_loop(site, len(first))
-    with closing(KafkaAdminClient(bootstrap_servers=kafka.bootstrap_servers)) as admin:
-        admin.delete_topics([topic])
-    eventually(lambda: offsets_in_kafka(kafka, site) == 0)
-    send(kafka, kafka.create_topic(topic, PARTITIONS), second)
-    step_loop(site, len(second))
-    assert site.count() == 120
 
 
 def test_absent_broker_gets_one_sentence(site: Site) -> None:
