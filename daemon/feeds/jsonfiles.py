@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from daemon.feeds.article import MAX_MESSAGE_BYTES
 from daemon.feeds.errors import FileError, too_large
@@ -16,7 +17,12 @@ _SCALAR_END = re.compile(rb"[,\]\n]")
 
 
 def split_lines(lines: Iterable[bytes]) -> Pieces:
-    return ((number, line.rstrip(b"\r\n")) for number, line in enumerate(lines, 1) if not line.isspace())
+    remaining = iter(lines)
+    first = next(remaining, b"\n")
+    start = first.splitlines(keepends=True) if b"}\r{" in first else [first]  # where lines end in CR alone
+    return (
+        (number, line.rstrip(b"\r\n")) for number, line in enumerate(chain(start, remaining), 1) if not line.isspace()
+    )
 
 
 def split_values(chunks: Iterable[bytes], file: str) -> Pieces:

@@ -1,18 +1,17 @@
 """Connects kafka-python's clients by the settings, or says in one sentence why it cannot."""
 
-import socket
-import ssl
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from kafka import KafkaConsumer, KafkaProducer
-from kafka.cluster import ClusterMetadata, collect_hosts
-from kafka.errors import KafkaTimeoutError
+from kafka.cluster import ClusterMetadata
+from kafka.errors import SaslAuthenticationFailedError
 from kafka.net.compat import KafkaNetClient
+from kafka.net.manager import KafkaConnectionManager
+from kafka.net.selector import NetworkSelector
 
-from daemon.errors import KafkaRefusalError
 from daemon.feeds.article import MAX_MESSAGE_BYTES
-from daemon.feeds.kafka_errors import translating_faults
+from daemon.feeds.kafka_errors import is_refusal, translating_faults
 from daemon.settings.kafka import KafkaSettings
 
 Client = TypeVar("Client")
@@ -38,34 +37,41 @@ def producer(settings: KafkaSettings, **options: Any) -> KafkaProducer:
 def _connect(
     kind: Callable[..., Client], settings: KafkaSettings, options: dict[str, Any]
 ) -> tuple[Client, ClusterMetadata]:
-    options = settings.kafka_client_options() | options
     networks: list[KafkaNetClient] = []
 
     def network(**configuration: Any) -> KafkaNetClient:
-        networks.append(KafkaNetClient(**configuration))
+        selector = NetworkSelector(**configuration)
+        networks.append(KafkaNetClient(selector, _Connections(selector, **configuration)))
         return networks[-1]
 
     with translating_faults(settings):
         try:
-            return kind(**options, kafka_client=network), networks[0].cluster
-        except BaseException as error:
+            return kind(**settings.kafka_client_options() | options, kafka_client=network), networks[0].cluster
+        except BaseException:
             for each in networks:  # a constructor that fails leaves its thread and sockets behind
                 each.close()
-            if isinstance(error, KafkaTimeoutError) and "ssl_context" in options:
-                _check_handshake(options["bootstrap_servers"], options["ssl_context"])
             raise
 
 
-def _check_handshake(servers: list[str], context: ssl.SSLContext) -> None:
-    """The client reports a certificate that it does not trust as a mere timeout."""
-    host, port, _ = collect_hosts(servers)[0]
-    try:
-        with socket.create_connection((host, port), 2) as plain, context.wrap_socket(plain, server_hostname=host):
-            pass
-    except ssl.SSLCertVerificationError as error:
-        raise KafkaRefusalError(
-            f"The certificate of Kafka at {host}:{port} is not trusted ({error.verify_message.rstrip('.')}): "
-            "check kafka_ssl_ca_file and the broker's name."
-        ) from None
-    except OSError:
-        pass  # the timeout says all that is known
+class _Connections(KafkaConnectionManager):
+    """Gives up at the first refusal. Left to itself, the client tries a wrong password until it times out."""
+
+    _refusal: Exception | None = None
+    _hang_ups = 0
+
+    def get_connection(self, node_id: object, **options: Any) -> Any:
+        if self._refusal:
+            raise self._refusal
+        connection = super().get_connection(node_id, **options)
+        if not self.bootstrapped:
+            connection.init_future.add_errback(self._note)
+        return connection
+
+    def _note(self, error: Exception) -> None:
+        if is_refusal(error):
+            self._refusal = error
+        # A broker hangs up after its refusal, and the client drops an answer that it reads along with the hang-up.
+        elif self.config["sasl_mechanism"] and self.broker_version and "disconnected" in str(error):
+            self._hang_ups += 1
+            if self._hang_ups > 1:
+                self._refusal = SaslAuthenticationFailedError()

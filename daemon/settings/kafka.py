@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,12 +12,12 @@ if TYPE_CHECKING:
     from ssl import SSLContext
 
 TOPIC = r"^[A-Za-z0-9._-]{1,249}$"
+_BROKER = r"\s*([\w.-]+|\[[\w:.%]+\])(:[0-9]{1,5})?\s*"
 
 
 class KafkaSettings(BaseModel):
     kafka_bootstrap_servers: str = Field(
         default="localhost:9092",
-        pattern=r"^\s*[^\s,/@]+\s*(,\s*[^\s,/@]+\s*)*$",
         description="Brokers as `HOST:PORT`, separated by commas.",
     )
     kafka_topic: str = Field(default="news", pattern=TOPIC, description="The topic of articles.")
@@ -58,6 +59,13 @@ class KafkaSettings(BaseModel):
     kafka_ssl_key_file: Path | None = Field(default=None, description="Its key, unless the certificate's file has it.")
     kafka_ssl_key_password: SecretStr | None = Field(default=None, description="That key's password.")
     kafka_ssl_key_password_file: Path | None = Field(default=None, description="A file that holds that password.")
+
+    @field_validator("kafka_bootstrap_servers")
+    @classmethod
+    def _check_brokers(cls, brokers: str) -> str:
+        if not re.fullmatch(f"{_BROKER}(,{_BROKER})*", brokers):
+            raise ValueError("give HOST:PORT, or several with commas between them, and no scheme such as PLAINTEXT://")
+        return brokers
 
     @field_validator("kafka_start", mode="before")
     @classmethod
