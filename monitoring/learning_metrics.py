@@ -63,7 +63,7 @@ class LearningMetrics(Collector):
         self.readings: Readings = {}
 
     def collect(self) -> Iterator[Metric]:
-        readings = {"monitor_leader": {(): 0.0}, **self.readings}
+        readings: Readings = {"monitor_leader": {(): 0.0}, **self.readings}
         for name, description, labels, is_counter in DEFINITIONS:
             kind = CounterMetricFamily if is_counter else GaugeMetricFamily
             family = kind(f"sectorwire_{name}", description, labels=labels)

@@ -40,9 +40,9 @@ class Stories:
     def has(self, signal: int) -> Array:
         """(n,) whether each story shows a signal."""
         if signal == UNSURE:
-            return ((self.scores > 0.25) & (self.scores < 0.75)).any(axis=1)
+            return np.asarray(((self.scores > 0.25) & (self.scores < 0.75)).any(axis=1))
         if signal == NO_SECTOR:
-            return ~self.chosen.any(axis=1)
+            return np.asarray(~self.chosen.any(axis=1))
         return (self.chosen & (self.sectors == signal)).any(axis=1)
 
 

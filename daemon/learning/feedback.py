@@ -86,7 +86,7 @@ def give(
         check(article_id, names)
     with sectors.editing(connection) as taxonomy:
         known = len(taxonomy.sectors)
-        wanted = {article_id.strip(): _meant(taxonomy, names) for article_id, names in given.items()}
+        wanted = {article_id.strip(): without_none(taxonomy, names) for article_id, names in given.items()}
         doubtful: dict[str, str] = {}
         for name in dict.fromkeys(name for names in wanted.values() for name in names):
             if not confirmed and (close := _resembled(taxonomy, name)):
@@ -125,12 +125,15 @@ def confirm(connection: Connection, name: str, actor: str, meant: str | None = N
     """Release the labels held for a name: as a new sector, or as the existing one that was meant."""
     waiting = _waiting(connection, name)
     with sectors.editing(connection) as taxonomy:
-        sector = taxonomy.ensure(name) if meant is None else taxonomy.get(meant)
+        if meant is None:
+            meant = taxonomy.ensure(name).name
+        elif name_key(meant) != NONE:
+            meant = taxonomy.get(meant).name
     mended = {
-        article_id: [sector.name if name_key(each) == name_key(name) else each for each in names]
+        article_id: [meant if name_key(each) == name_key(name) else each for each in names]
         for article_id, names in waiting.items()
     }
-    return give(connection, mended, "confirmation", actor, f"{name} is {sector.name}")
+    return give(connection, mended, "confirmation", actor, f"{name} is {meant}")
 
 
 def discard(connection: Connection, name: str, actor: str) -> int:
@@ -159,7 +162,7 @@ def history(connection: Connection, article_id: str) -> list[PastLabel]:
     ]
 
 
-def _meant(taxonomy: Taxonomy, names: Sequence[str]) -> list[str]:
+def without_none(taxonomy: Taxonomy, names: Sequence[str]) -> list[str]:
     if taxonomy.find(NONE) or NONE not in map(name_key, names):
         return list(names)
     return [name for name in names if name_key(name) != NONE]

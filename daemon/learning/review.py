@@ -1,6 +1,7 @@
 """The review queue: the articles most worth labelling, within a daily budget."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -8,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, exists, false, func, select, update
 
 from daemon.errors import InputError
+from daemon.learning import feedback
 from daemon.learning.stories import current_scores, from_batches
 from daemon.settings.learning import LearningSettings
 from daemon.store import drift, labels, lookup, sectors, story_batches
@@ -18,8 +20,11 @@ from daemon.store.tables.views import valid_labels, visible_articles
 from daemon.taxonomy import Taxonomy
 from monitoring.review import choose
 
+REVIEW = "review"
 POOL = 5000
 """Picks are made among this many of the latest stories."""
+LEAST_ROUND = 20
+"""Picks that are made together are varied, so they are never made one by one."""
 SHELF_LIFE = timedelta(days=7)
 SUGGESTIONS = 5
 
@@ -54,12 +59,12 @@ def queue(database: Database, settings: LearningSettings, limit: int = 20) -> Qu
     """The picks that wait for a label. Where fewer than `limit` do, more are picked as far as the budget allows."""
     with database.read() as connection:
         items, left = _waiting(connection, limit), _budget_left(connection, settings)
-        picks = _pick(connection, settings, min(limit - len(items), left))
+        picks = _pick(connection, settings, _wanted(limit - len(items), left))
     if not picks:
         return Queue(items, left)
     with database.write() as connection:
         lock(connection, "review")
-        wanted = min(limit - len(_waiting(connection, limit)), _budget_left(connection, settings))
+        wanted = _wanted(limit - len(_waiting(connection, limit)), _budget_left(connection, settings))
         now = datetime.now(UTC)
         rows = [
             {"article_id": article_id, "picked_at": now, "place": place, "reason": reason, "skipped": False}
@@ -69,10 +74,37 @@ def queue(database: Database, settings: LearningSettings, limit: int = 20) -> Qu
         return Queue(_waiting(connection, limit), _budget_left(connection, settings))
 
 
+def answer(
+    connection: Connection, answers: Mapping[str, Sequence[str]], actor: str, note: str, confirmed: bool = False
+) -> feedback.Given:
+    """Take the answers of a sheet. It may be imported again as it fills, and its old rows then undo nothing."""
+    taxonomy, picked, before = sectors.load(connection), set[str](), dict[str, tuple[str, ...]]()
+    label = valid_labels.c
+    for part in lookup.in_parts(list(answers)):
+        picked.update(connection.scalars(select(review_picks.c.article_id).where(review_picks.c.article_id.in_(part))))
+        earlier = select(label.article_id, label.sector_ids).where(label.origin == REVIEW, label.article_id.in_(part))
+        before |= {row[0]: taxonomy.current_names(row[1]) for row in connection.execute(earlier.order_by(label.id))}
+    if strangers := [each for each in answers if each not in picked]:
+        raise InputError(
+            f"The article {strangers[0]!r} was never in the review queue: if a spreadsheet has changed the ids, open "
+            "the export with the id column as text; for other articles, use `sectorwire import`."
+        )
+    fresh = {
+        article_id: names
+        for article_id, names in answers.items()
+        if before.get(article_id) != taxonomy.translate(feedback.without_none(taxonomy, names))
+    }
+    return feedback.give(connection, fresh, REVIEW, actor, note, confirmed)
+
+
 def skip(connection: Connection, article_id: str) -> None:
     """Take an article out of the queue without a label."""
     if not connection.execute(update(review_picks).filter_by(article_id=article_id).values(skipped=True)).rowcount:
         raise InputError(f"The article {article_id!r} is not in the review queue.")
+
+
+def _wanted(missing: int, budget_left: int) -> int:
+    return min(max(missing, LEAST_ROUND), budget_left) if missing > 0 else 0
 
 
 def _waiting(connection: Connection, limit: int) -> list[Item]:

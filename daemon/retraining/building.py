@@ -1,57 +1,92 @@
 """Training a candidate model from what the database holds."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from importlib.metadata import version
 from itertools import islice
 
+import msgspec
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from classifiers.ner import BUILTIN, resolve_pipeline
 from classifiers.records import Progress, Recipe
-from classifiers.training import train
+from classifiers.training import Trained, train
 from daemon.errors import InputError
 from daemon.settings.model import ModelSettings
 from daemon.store import archive, candidates, companies, installation, models, sectors, verdicts
+from daemon.store.archive import Archive
 from daemon.store.database import Database
 from daemon.store.installation import Installation
 from daemon.store.models import OutOfFold, StoredModel
 from daemon.taxonomy import Taxonomy
+
+DIGEST = "archive_digest"
+"""The manifest's key for `Snapshot.digest`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """All that goes into a model, read at one moment."""
+
+    serving: Installation
+    taxonomy: Taxonomy
+    recipe: Recipe
+    archive: Archive
+    verdicts: dict[int, bool]
+
+    def digest(self) -> str:
+        """Equal for two snapshots that would give the same model."""
+        digest = sha256(repr((version("sectorwire"), replace(self.recipe, threads=None))).encode())
+        for example in self.archive.examples:
+            digest.update(msgspec.json.encode((example.id, example.title, example.body, example.labels)))
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     model: StoredModel
     out_of_fold: OutOfFold
-    basis: Installation
-    """What was being served when the archive was read."""
 
 
 def build(database: Database, settings: ModelSettings, progress: Progress) -> Candidate:
-    """Train on one snapshot of the archive. Nothing is written but new NER verdicts."""
+    return train_on(database, read_snapshot(database, settings, progress), progress)
+
+
+def read_snapshot(database: Database, settings: ModelSettings, progress: Progress) -> Snapshot:
     progress("Reading the archive", 0, 1)
     with database.read() as connection:
-        basis = installation.load(connection)
-        taxonomy = sectors.load(connection)
-        recipe = recipe_for(connection, settings, taxonomy, basis.model_version)
-        labelled = archive.load(connection, taxonomy)
-        judged = verdicts.load(connection)
-    if not labelled.examples:
+        serving, taxonomy = installation.load(connection), sectors.load(connection)
+        recipe = recipe_for(connection, settings, taxonomy, serving.model_version)
+        snapshot = Snapshot(serving, taxonomy, recipe, archive.load(connection, taxonomy), verdicts.load(connection))
+    if not snapshot.archive.examples:
         raise InputError("The archive has no labelled articles: run `sectorwire import FILE` first.")
     progress("Reading the archive", 1, 1)
+    return snapshot
 
-    known = len(judged)
+
+def train_on(database: Database, snapshot: Snapshot, progress: Progress) -> Candidate:
+    """Nothing is written but new NER verdicts."""
+    judged, known = snapshot.verdicts, len(snapshot.verdicts)
     try:
-        trained = train(labelled.examples, recipe, judged, progress)
+        trained = train(snapshot.archive.examples, snapshot.recipe, judged, progress)
     finally:  # verdicts are the slow part, and an interrupted run's are as good as any
         with database.write() as connection:
             verdicts.save(connection, dict(islice(judged.items(), known, None)))
+    ids = sector_ids(trained.model.sectors, snapshot.taxonomy)
+    model = StoredModel(trained.model.to_bytes(), trained.model.manifest | {DIGEST: snapshot.digest()}, ids.tolist())
+    return Candidate(model, packed_out_of_fold(trained, snapshot.archive.label_ids, snapshot.taxonomy))
 
-    def ids(names: tuple[str, ...]) -> list[int]:
-        return [taxonomy.get(name).id for name in names]
 
-    model = StoredModel(trained.model.to_bytes(), trained.model.manifest, ids(trained.model.sectors))
-    scores = candidates.pack(trained.out_of_fold, np.array(ids(trained.out_of_fold.sectors)))
-    return Candidate(model, OutOfFold(np.array(labelled.label_ids), scores), basis)
+def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:
+    return np.array([taxonomy.get(name).id for name in names], np.int64)
+
+
+def packed_out_of_fold(trained: Trained, label_ids: Sequence[int], taxonomy: Taxonomy) -> OutOfFold:
+    scores = candidates.pack(trained.out_of_fold, sector_ids(trained.out_of_fold.sectors, taxonomy))
+    return OutOfFold(np.array(label_ids), scores)
 
 
 def recipe_for(connection: Connection, settings: ModelSettings, taxonomy: Taxonomy, serving: int | None) -> Recipe:

@@ -1,5 +1,7 @@
 from pydantic import BaseModel, Field
 
+from daemon.settings.kafka import TOPIC
+
 
 class LearningSettings(BaseModel):
     """Drift, rebuilds, feedback and review."""
@@ -35,9 +37,15 @@ class LearningSettings(BaseModel):
         ge=1,
         description="This many are enough if they name a sector that the model lacks, or while drift lasts.",
     )
+    models_kept: int | None = Field(
+        default=None,
+        ge=1,
+        description="After a rebuild, delete all but this many of the newest models, the serving one and the five that "
+        "served before it. By default all are kept.",
+    )
     kafka_feedback_topic: str | None = Field(
         default=None,
-        pattern=r"^[A-Za-z0-9._-]{1,249}$",
+        pattern=TOPIC,
         description='A topic of true labels, each `{"id": ..., "labels": [...]}`. By default none is read.',
     )
     review_daily_budget: int = Field(

@@ -1,14 +1,18 @@
 """Drift events. They hold article ids and word keys; what people read is looked up among the visible articles."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import partial
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select, update
 
 from daemon.store import lookup, sectors
+from daemon.store.database import insert_missing
 from daemon.store.tables.learning import drift_events
 from daemon.taxonomy import Taxonomy
+from monitoring.drift import KINDS, WORDS, Shift
 from monitoring.stories import NO_SECTOR, UNSURE
 
 HEADLINES, COMPANIES = 5, 8
@@ -54,6 +58,37 @@ class DriftEvent:
     """returned, adapted or faded."""
 
 
+def save(connection: Connection, shifts: Sequence[Shift], model_version: int | None) -> None:
+    """Store new shifts as events, and bring the events of the others up to date."""
+    now, event = datetime.now(UTC), drift_events.c
+    for shift in shifts:
+        moves = [
+            {"key": move.key, "before": round(move.before, 5), "after": round(move.after, 5)} for move in shift.moves
+        ]
+        words, signals = (moves, []) if shift.kind == WORDS else ([], moves)
+        evidence = {"onset": shift.onset, "signals": signals, "words": words, "article_ids": shift.article_ids}
+        raised = {"id": shift.number, "created_at": now, "kind": shift.kind, "position": shift.position}
+        raised |= {"news_time": datetime.fromtimestamp(shift.news_time, UTC), "model_version": model_version}
+        raised |= {"evidence": evidence, "sector_ids": [move["key"] for move in signals if move["key"] > NO_SECTOR]}
+        insert_missing(connection, drift_events, [raised])
+        changing = update(drift_events).filter_by(id=shift.number)
+        if shift.kind == WORDS:  # words join an event after it is raised
+            connection.execute(changing.values(evidence=evidence))
+        if shift.lasting:
+            connection.execute(changing.where(event.lasting_at.is_(None)).values(lasting_at=now))
+        if shift.end:
+            connection.execute(changing.values(ended_at=now, end_reason=shift.end))
+
+
+def open_events(connection: Connection) -> Sequence[Row]:
+    return connection.execute(select(drift_events).filter_by(ended_at=None)).all()
+
+
+def totals(connection: Connection) -> dict[str, int]:
+    counts = dict(connection.execute(select(drift_events.c.kind, func.count()).group_by(drift_events.c.kind)).all())
+    return {kind: counts.get(kind, 0) for kind in KINDS}
+
+
 def events(connection: Connection, open_only: bool = False, limit: int | None = None) -> list[DriftEvent]:
     """The latest events, oldest first."""
     query = select(drift_events).order_by(drift_events.c.id.desc()).limit(limit)
@@ -64,12 +99,16 @@ def events(connection: Connection, open_only: bool = False, limit: int | None = 
 
 def open_signals(connection: Connection) -> tuple[set[int], set[int]]:
     """The signals that are up in open events, and the keys of the words that are."""
-    found = connection.scalars(select(drift_events.c.evidence).filter_by(ended_at=None)).all()
+    found = [event.evidence for event in open_events(connection)]
     signals, words = (
         {move["key"] for evidence in found for move in evidence[part] if move["after"] > move["before"]}
         for part in ("signals", "words")
     )
     return signals, words
+
+
+def signal_name(taxonomy: Taxonomy, signal: int) -> str:
+    return SIGNAL_NAMES.get(signal) or (taxonomy.current(signal) or taxonomy.sectors[signal]).name
 
 
 def _explain(connection: Connection, taxonomy: Taxonomy, row: Row) -> DriftEvent:
@@ -79,9 +118,7 @@ def _explain(connection: Connection, taxonomy: Taxonomy, row: Row) -> DriftEvent
     behind = [found[each] for each in evidence["article_ids"] if each in found]
     mentions = Counter(name for article in behind for name in article.companies)
 
-    def name(signal: int) -> str:
-        return SIGNAL_NAMES.get(signal) or (taxonomy.current(signal) or taxonomy.sectors[signal]).name
-
+    name = partial(signal_name, taxonomy)
     return DriftEvent(
         id=row.id,
         kind=row.kind,

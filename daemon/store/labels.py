@@ -47,5 +47,10 @@ def latest(*conditions: ColumnElement[bool]) -> Subquery:
     return select(true_labels).where(true_labels.c.id.in_(last_ids)).subquery()
 
 
+def article_ids(connection: Connection) -> dict[int, str]:
+    """The article of every label, by the label's id."""
+    return dict(connection.execute(select(true_labels.c.id, true_labels.c.article_id)).all())
+
+
 def _touch(connection: Connection, batch_id: int) -> None:
     changes.touch(connection, select(true_labels.c.article_id).filter_by(batch_id=batch_id))

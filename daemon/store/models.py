@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, Row, delete, insert, select
 
 from daemon.errors import CorruptModelError, InputError
 from daemon.store.candidates import CANDIDATE, unpack
@@ -63,8 +63,30 @@ def out_of_fold(connection: Connection, version: int) -> OutOfFold:
     )
 
 
+def newest(connection: Connection) -> Row | None:
+    """The `version`, `created_at` and `last_label_id` of the last model built, whatever the gate said of it."""
+    query = select(*models.c["version", "created_at", "last_label_id"]).order_by(models.c.version.desc())
+    return connection.execute(query.limit(1)).first()
+
+
+def describe(connection: Connection, version: int) -> Row:
+    return _fetch(connection, version, "created_at", "last_label_id", "manifest", "sector_ids")
+
+
+def promoted(connection: Connection) -> list[int]:
+    """The versions that have served, the last promoted first."""
+    query = select(models.c.version).where(models.c.promoted_at.is_not(None)).order_by(models.c.promoted_at.desc())
+    return list(connection.scalars(query))
+
+
+def prune(connection: Connection, keep: int) -> None:
+    """Delete all but the newest models and those that `needed` names."""
+    spare = connection.scalars(select(models.c.version).order_by(models.c.version.desc()).offset(keep)).all()
+    connection.execute(delete(models).where(models.c.version.in_(set(spare) - needed(connection))))
+
+
 def needed(connection: Connection, rollbacks: int = 5) -> set[int]:
-    """What retention must keep: the newest model, the serving one, and those that so many rollbacks would reach."""
+    """The newest model, the serving one, and those that so many rollbacks would reach."""
     replaced = {row.version: row.replaced for row in connection.execute(select(models.c.version, models.c.replaced))}
     kept, version = {max(replaced, default=0)}, connection.scalar(select(installation.c.model_version))
     for _ in range(rollbacks + 1):

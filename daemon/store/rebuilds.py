@@ -11,6 +11,8 @@ from daemon.store import audit
 from daemon.store.database import lock
 from daemon.store.tables.learning import rebuilds
 
+TRAINER = "trainer"
+"""The lease under which a rebuild runs."""
 MANUAL = "manual"
 REQUESTED, RUNNING = "requested", "running"
 PROMOTED, REFUSED, HELD, SKIPPED, FAILED = OUTCOMES = "promoted", "refused", "held", "skipped", "failed"

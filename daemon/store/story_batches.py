@@ -38,8 +38,6 @@ def append(connection: Connection, model_version: int, stories: Sequence[Article
 
     if not stories:
         return
-    if isinstance(stories[0], str):
-        stories = [Article(str(each), "", "") for each in stories]
     now = datetime.now(UTC)
     times = np.array([(story.published_at or now).timestamp() for story in stories])
     row = {
@@ -78,13 +76,6 @@ def mark_read(connection: Connection, batches: Sequence[StoryBatch], position: i
     marking = update(story_batches).where(story_batches.c.id == bindparam("batch")).values(position=bindparam("end"))
     connection.execute(marking, rows)
     connection.execute(delete(story_batches).where(story_batches.c.position <= forget_until))
-
-
-def claim(connection: Connection, limit: int) -> list[StoryBatch]:
-    batches = unread(connection)[:limit]
-    if batches:
-        mark_read(connection, batches, 0, 0)
-    return batches
 
 
 def _batches(

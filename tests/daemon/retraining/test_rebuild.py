@@ -7,7 +7,7 @@ from sqlalchemy import update
 from daemon.demo.sample import Sample
 from daemon.errors import ConflictError
 from daemon.retraining.rebuild import TRAINER, rebuild
-from daemon.store import installation, leases, models
+from daemon.store import leases, models
 from daemon.store.schema import open_database
 from daemon.store.tables import learning
 from tests.daemon.support import Site
@@ -38,26 +38,27 @@ def test_only_one_trainer_runs_at_a_time(trained: Site) -> None:
     assert "Model 2" in trained.run("retrain", "--wait").out
 
 
-@pytest.mark.parametrize(
-    ("meanwhile", "stored"),
-    [
-        (update(learning.leases).values(epoch=99), 1),
-        (update(learning.installation).values(generation=99), 2),
-    ],
-    ids=["lease taken", "rolled back"],
-)
-def test_trainer_that_was_overtaken_promotes_nothing(trained: Site, meanwhile: object, stored: int) -> None:
-    with closing(open_database(trained.database_url)) as database:
+def rebuild_while(site: Site, meanwhile):
+    with closing(open_database(site.database_url)) as database:
 
         def interfere(stage: str, done: int, total: int) -> None:
             if done:
                 database.transact(lambda connection: connection.execute(meanwhile))
 
-        with pytest.raises(ConflictError):
-            rebuild(database, trained.settings(), "test", interfere, when_busy=pytest.fail)
-        with database.read() as connection:
-            assert installation.load(connection).model_version == 1
-    assert trained.count("models") == stored
+        return rebuild(database, site.settings(), "test", interfere, when_busy=pytest.fail)
+
+
+def test_trainer_that_lost_its_lease_stores_nothing(trained: Site) -> None:
+    with pytest.raises(ConflictError):
+        rebuild_while(trained, update(learning.leases).values(epoch=99))
+    assert trained.count("models") == 1
+    assert trained.rows("SELECT outcome FROM rebuilds") == [("failed",)]
+
+
+def test_choice_made_during_a_rebuild_is_not_undone(trained: Site) -> None:
+    rebuilt = rebuild_while(trained, update(learning.installation).values(generation=99))
+    assert (rebuilt.outcome, rebuilt.model_version) == ("held", 2)
+    assert trained.run("status", "--json").json()["model_version"] == 1
 
 
 def test_retrain_that_lacks_the_serving_pipeline_fails_unless_another_is_named(trained: Site) -> None:

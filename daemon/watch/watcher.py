@@ -1,0 +1,158 @@
+"""Feeds the stored stories to the drift monitor, on the one replica that holds the monitor's lease."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+import structlog
+from sqlalchemy import Connection, select
+
+from classifiers.errors import ClassifierError
+from daemon.errors import ConflictError, CorruptModelError
+from daemon.learning.rules import ADAPTING_LABELS, drift_rules
+from daemon.learning.stories import from_batches, stack
+from daemon.retraining.holding import Seat
+from daemon.serving import Labeller, load_labeller
+from daemon.settings import Settings
+from daemon.store import candidates, drift, installation, lookup, models, monitor, sectors, shares, story_batches
+from daemon.store.database import Database
+from daemon.store.monitor import Checkpoint, Summary
+from daemon.store.story_batches import StoryBatch
+from daemon.store.tables.learning import label_batches, true_labels
+from daemon.taxonomy import Taxonomy
+from monitoring.drift import WORDS, Monitor, Shift
+from monitoring.estimates import expected_f1
+from monitoring.stories import Stories
+from monitoring.window import BLOCK
+
+log = structlog.get_logger(__name__)
+
+MONITOR = "monitor"
+STORIES_A_TURN = 20_000
+EXPECTED_OVER = 2000
+RESCORED_AT_ONCE = 500
+
+
+class Watcher:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings, self._database = settings.model_copy(update={"ner_on_every_article": False}), database
+        self._rules = drift_rules(settings)
+        self.seat = Seat(database, MONITOR)
+        self._monitor: Monitor | None = None
+        self._saved = Checkpoint()
+
+    def turn(self) -> int | None:
+        """Read some of the unread stories and return their number, or None if another replica is the monitor."""
+        # What is in memory is trusted again only once it has been committed.
+        watching, self._monitor = self._monitor, None
+        if not self.seat.keep():
+            return None
+        with self._database.read() as connection:
+            serving, unread = installation.load(connection), story_batches.unread(connection, STORIES_A_TURN)
+            now = Checkpoint(self._saved.state, serving.model_version, serving.taxonomy_generation)
+            if watching and not unread and now == self._saved:
+                self._monitor = watching
+                return 0
+            taxonomy = sectors.load(connection)
+        changed: list[Shift] = []
+        if watching is None or now != self._saved:
+            watching, changed = self._restore(now, taxonomy)
+        position = watching.state.position
+        if unread:
+            changed += watching.feed(self._stories(unread, serving.model_version, taxonomy))
+        now = replace(now, state=watching.state)
+
+        def commit(connection: Connection) -> None:
+            self.seat.check(connection)
+            if monitor.load(connection, Summary).position != position:
+                raise ConflictError("The database has gone back in time, so the monitor starts again from it.")
+            if unread:
+                story_batches.mark_read(connection, unread, position, position - self._rules.reference - BLOCK)
+                shares.add(connection, unread)
+            drift.save(connection, changed, serving.model_version)
+            monitor.save(connection, now, summary)
+
+        summary = _summarise(watching)
+        self._database.transact(commit)
+        self._monitor, self._saved = watching, now
+        _log(changed, taxonomy)
+        return watching.state.position - position
+
+    def _restore(self, now: Checkpoint, taxonomy: Taxonomy) -> tuple[Monitor, list[Shift]]:
+        """Go on from the stored state, with the windows as the serving model sees them."""
+        with self._database.read() as connection:
+            saved = monitor.load(connection, Checkpoint)
+            window = story_batches.read_since(connection, saved.state.position - self._rules.reference - BLOCK)
+        latest = self._stories(window, now.model_version, taxonomy) if window else None
+        watching = Monitor(self._rules, saved.state, latest)
+        if replace(now, state=saved.state) == saved or now.model_version is None:
+            return watching, []
+        watching.rebase()
+        with self._database.read() as connection:
+            return watching, watching.adapt(_learnt(connection, watching, now.model_version))
+
+    def _stories(self, batches: Sequence[StoryBatch], version: int | None, taxonomy: Taxonomy) -> Stories:
+        stale = [batch for batch in batches if batch.model_version != version]
+        if not stale or (labeller := self._load(version)) is None:
+            return from_batches(batches, taxonomy)
+        ids = [each for batch in stale for each in batch.article_ids]
+        rows, fresh = dict[str, int](), []
+        for part in lookup.in_parts(ids, RESCORED_AT_ONCE):
+            self.seat.keep()
+            with self._database.read() as connection:
+                found = list(lookup.visible(connection, part, "title", "body").values())
+            titles, bodies = [row.title for row in found], [row.body for row in found]
+            fresh.append(
+                candidates.pack(labeller.model.predict(titles, bodies, labeller.recall_bias), labeller.sector_ids)
+            )
+            rows |= {row.id: at for at, row in enumerate(found, len(rows))}
+        # A story whose text is gone or hidden keeps the scores that it had.
+        scores, old = stack([*fresh, *(batch.candidates for batch in stale)]), count(len(rows))
+        rescored = {
+            batch.id: replace(batch, candidates=scores[[rows.get(each, next(old)) for each in batch.article_ids]])
+            for batch in stale
+        }
+        return from_batches([rescored.get(batch.id, batch) for batch in batches], labeller.taxonomy)
+
+    def _load(self, version: int | None) -> Labeller | None:
+        try:
+            return load_labeller(self._database, self._settings, version)
+        except (CorruptModelError, ClassifierError):  # the replicas then go on with their last model too
+            return None
+
+
+def _learnt(connection: Connection, watching: Monitor, version: int) -> list[int]:
+    """The open shifts for which a model was trained on labels given since they were raised, or on their stories."""
+    events = drift.open_events(connection)
+    trained_on = set(models.out_of_fold(connection, version).label_ids.tolist()) if events else set()
+    if not trained_on:
+        return []
+    query = select(true_labels.c.id, true_labels.c.article_id, label_batches.c.created_at).join(label_batches)
+    given = [row for row in connection.execute(query) if row.id in trained_on]
+    window, learnt = watching.window, []
+    for event in events:
+        onset = event.evidence["onset"]
+        since = set(window.stories(onset).ids) if window.end > max(onset, window.start) else set()
+        if sum(row.created_at >= event.created_at or row.article_id in since for row in given) >= ADAPTING_LABELS:
+            learnt.append(event.id)
+    return learnt
+
+
+def _summarise(watching: Monitor) -> Summary:
+    window = watching.window
+    latest = window.stories(window.end - EXPECTED_OVER) if window.end > window.start else None
+    return Summary(
+        position=watching.state.position,
+        shares=[(signal, *pair) for signal, pair in watching.shares().items()],
+        drifting=[move.key for shift in watching.state.shifts if shift.kind != WORDS for move in shift.live],
+        expected_f1=expected_f1(latest.scores, latest.chosen) if latest else None,
+    )
+
+
+def _log(changed: Sequence[Shift], taxonomy: Taxonomy) -> None:
+    for shift in changed:
+        names = [] if shift.kind == WORDS else [drift.signal_name(taxonomy, move.key) for move in shift.moves]
+        state = shift.end or ("lasting" if shift.lasting else "open")
+        log.info(
+            "Drift", drift_event=shift.number, kind=shift.kind, state=state, position=shift.position, sectors=names
+        )

@@ -1,0 +1,138 @@
+"""Finds the shares that have moved in a window, and tells when one has gone back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitoring.statistics import Size, adaptive_onset, g_statistic, joint_evidence, log_likelihood
+from monitoring.stories import NO_SECTOR, UNSURE, Array
+from monitoring.window import BLOCK, Window, column
+
+SPANS = np.array([100, 200, 300, 500, 700, 1000, 2000])
+"""The latest so many stories are compared with all before them."""
+LEAST_REFERENCE = 500
+G_LIMITS = np.maximum(24 + 4 * np.log(1000 / SPANS), 24)[:, None]
+"""A short span is tested on more independent stretches of the stream, so it needs more evidence."""
+JOINT_LIMIT, G_NAMED = 14, 11
+"""The evidence for a change of the whole mix, and the G that then names a sector as part of it."""
+ADWIN_EVERY, G_SUSPECT, G_CONFIRMED = 500, 16, 22
+WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (300, 1000), 100, 45, 5
+MOST_WORDS = 12
+RETURN_SPANS, RETURN_EVIDENCE = (200, 500, 1000, 2000), 8
+
+
+@dataclass(slots=True)
+class Move:
+    """A share that has moved."""
+
+    key: int
+    """A signal, or a word's key."""
+    before: float
+    after: float
+    onset: int
+    days: int = 0
+    """The news days in a row on which it has held."""
+    over: bool = False
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.after > self.before else -1
+
+
+def moved_signals(window: Window, size: Size, known: Collection[int]) -> tuple[list[Move], bool]:
+    """The new moves, the surest first, and whether the mix of sectors has changed as a whole."""
+    if window.end - window.start <= LEAST_REFERENCE:
+        return [], False
+    counts = window.counts * window.usual
+    rows = np.minimum(SPANS // BLOCK, len(counts)) - 1
+    hits, stories = (
+        counts[: rows[-1] + 1].cumsum(axis=0)[rows],
+        window.usual[: rows[-1] + 1].cumsum(axis=0)[rows] * BLOCK,
+    )
+    past_hits, past = counts.sum(axis=0) - hits, window.usual.sum(axis=0) * BLOCK - stories
+    testable = (past >= LEAST_REFERENCE) & (stories == SPANS[:, None])
+    testable[:, [column(signal) for signal in known]] = False
+    stories, past = np.maximum(stories, 1), np.maximum(past, 1)
+    before, after = past_hits / past, hits / stories
+    g = g_statistic(hits, stories, past_hits, past) * testable
+    large = size.reached(before, after)
+
+    sectors = slice(column(NO_SECTOR) + 1, None)
+    joint = joint_evidence(g[:, sectors], ((hits + before * stories) / 2 * testable)[:, sectors])
+    joint *= np.abs((after - before) * testable)[:, sectors].sum(axis=1) >= 10 * size.change
+    named = large & (g > G_LIMITS)
+    if whole := bool(joint.max() > JOINT_LIMIT):
+        named[joint.argmax(), sectors] |= (large & (g > G_NAMED))[joint.argmax(), sectors]
+
+    sure, moves = g * named, []
+    for at in sorted(np.flatnonzero(named.any(axis=0)).tolist(), key=lambda at: -sure[:, at].max()):
+        span = sure[:, at].argmax()
+        moves.append(Move(at + UNSURE, float(before[span, at]), float(after[span, at]), window.end - int(SPANS[span])))
+    if window.end % ADWIN_EVERY == 0:
+        suspects = (large & (g > G_SUSPECT)).any(axis=0) | _halves_differ(window, counts, size)
+        signals = set((np.flatnonzero(suspects & ~named.any(axis=0)) + UNSURE).tolist()).difference(known)
+        moves += filter(None, (_gradual_move(window, signal, size) for signal in sorted(signals)))
+    return moves, whole
+
+
+def _halves_differ(window: Window, counts: Array, size: Size) -> Array:
+    half = (window.end - window.start) // BLOCK // 2
+    new, old = (np.maximum(part.sum(axis=0) * BLOCK, 1) for part in (window.usual[:half], window.usual[half:]))
+    new_hits, old_hits = counts[:half].sum(axis=0), counts[half:].sum(axis=0)
+    return size.reached(old_hits / old, new_hits / new) & (g_statistic(new_hits, new, old_hits, old) > G_SUSPECT)
+
+
+def _gradual_move(window: Window, signal: int, size: Size) -> Move | None:
+    """A shift too slow or too old for the fixed spans. ADWIN chooses the span, among the stories of the reference."""
+    usual = window.usual[: (window.end - window.start) // BLOCK, column(signal)][::-1]
+    places = np.flatnonzero(np.repeat(usual, BLOCK))
+    cut = adaptive_onset(window.stories(window.start).has(signal)[places])
+    if cut is None:
+        return None
+    onset = window.start + int(places[cut]) // BLOCK * BLOCK
+    past_hits, past = window.tally(signal, window.start, onset, usual_only=True)
+    hits, stories = window.tally(signal, onset, window.end, usual_only=True)
+    if past < LEAST_REFERENCE or not size.reached(past_hits / past, hits / stories):
+        return None
+    sure = g_statistic(hits, stories, past_hits, past) > G_CONFIRMED
+    return Move(signal, past_hits / past, hits / stories, onset) if sure else None
+
+
+def surging_words(window: Window, size: Size, known: Collection[int]) -> list[Move]:
+    """The surest first. A new subject shows in its words before any model has a sector for it."""
+    found: dict[int, tuple[float, Move]] = {}
+    for span in WORD_SPANS:
+        if (past := window.end - window.start - span) < LEAST_REFERENCE:
+            break
+        counts = window.word_counts(window.end - span, window.end)
+        counts[[0, *known]] = 0
+        keys = np.flatnonzero(counts >= max(size.change * span, 10))
+        hits, past_hits = counts[keys], window.words[keys] - counts[keys]
+        before, after, g = past_hits / past, hits / span, g_statistic(hits, span, past_hits, past)
+        surging = (after > before) & Size(size.change, max(size.ratio, WORD_RATIO)).reached(before, after)
+        for at in np.flatnonzero(surging & (g > WORD_G_LIMIT)):
+            move = Move(int(keys[at]), float(before[at]), float(after[at]), window.end - span)
+            found.setdefault(move.key, (g[at], move))
+    return [move for _, move in sorted(found.values(), key=lambda pair: -pair[0])]
+
+
+def has_returned(window: Window, move: Move, raised: int, size: Size) -> bool:
+    """Whether a signal's latest stories are much more like the reference than like the shift."""
+    for span in RETURN_SPANS:
+        if window.end - span < max(raised, window.start):
+            break
+        hits, stories = window.tally(move.key, window.end - span, window.end)
+        shifted_hits, shifted = window.tally(move.key, move.onset, window.end - span)
+        level = shifted_hits / shifted if shifted else move.after
+        if is_back(move, hits / stories, level, size) and (
+            span == RETURN_SPANS[-1]
+            or log_likelihood(hits, stories, max(move.before, 1e-3)) - log_likelihood(hits, stories, level)
+            > RETURN_EVIDENCE
+        ):
+            return True
+    return False
+
+
+def is_back(move: Move, share: float, level: float, size: Size) -> bool:
+    return move.direction * (share - move.before) < max(size.change / 2, move.direction * (level - move.before) / 3)
