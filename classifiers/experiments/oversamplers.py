@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from classifiers.compiled import Array
 from classifiers.dro import LatentSpace, expected_score
 from classifiers.experiments.learners import fit_svm, svm_decisions
-from classifiers.experiments.words import Problem
+from classifiers.experiments.words import Problem, Topics
 from classifiers.solver import as_matrix, as_rows
 
 Oversampler = Callable[[Problem, Array, int], Array]
@@ -43,12 +43,11 @@ def interpolated(kind: type[SMOTE], problem: Problem, copies: Array, seed: int) 
 
 
 def decom(problem: Problem, copies: Array, seed: int) -> Array:
-    """Whole articles are drawn from the positives' mean topic mixture, each as long as a random positive."""
-    members, words = np.flatnonzero(problem.positive), problem.words
-    distribution = words.topics.mixtures[members].mean(axis=0) @ words.topics.words[:, problem.terms]
-    random = np.random.default_rng(seed)
-    sizes = words.counts[members][:, problem.terms].sum(axis=1).astype(int)
-    counts = random.multinomial(random.choice(sizes, len(copies) - words.training), distribution / distribution.sum())
+    """Whole articles, each as long as a random positive, are drawn from one mixture of the sector's own topics."""
+    own = problem.words.counts[np.flatnonzero(problem.positive)][:, problem.terms]
+    topics, random = Topics.of(own, sparse.csr_array(own.sum(axis=0)[None]), seed), np.random.default_rng(seed)
+    sizes = random.choice(own.sum(axis=1).astype(int), len(copies) - len(problem.positive))
+    counts = random.multinomial(sizes, topics.mixtures[0] @ topics.words)
     return _with_positives(problem, problem.weighting.transform(sparse.csr_array(counts, dtype=np.float64)))
 
 

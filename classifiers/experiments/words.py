@@ -24,6 +24,12 @@ class Topics:
     words: Array
     """(topics, words): each topic's distribution."""
 
+    @classmethod
+    def of(cls, training: sparse.csr_array, articles: sparse.csr_array, seed: int) -> "Topics":
+        """Both matrices hold raw counts."""
+        lda = LatentDirichletAllocation(TOPICS, random_state=seed).fit(training)
+        return cls(lda.transform(articles), lda.components_ / lda.components_.sum(axis=1, keepdims=True))
+
 
 @dataclass(frozen=True)
 class Words:
@@ -45,9 +51,8 @@ class Words:
 
     @cached_property
     def topics(self) -> Topics:
-        """One topic model serves all sectors and seeds."""
-        lda = LatentDirichletAllocation(TOPICS, random_state=0).fit(self.counts[: self.training])
-        return Topics(lda.transform(self.counts), lda.components_ / lda.components_.sum(axis=1, keepdims=True))
+        """The corpus's, which serve all sectors and seeds."""
+        return Topics.of(self.counts[: self.training], self.counts, seed=0)
 
     def problem(self, positive: Array) -> "Problem":
         terms, importance = best_terms(self._occurs, positive, mutual_information, -(-self.counts.shape[1] // 10))
