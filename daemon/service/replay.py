@@ -1,14 +1,16 @@
 """Gives stored rejects another try, after a change of settings or an upgrade."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Connection
 
 from daemon.batch import Batch, arrival
 from daemon.feeds.decode import Decoder
 from daemon.feeds.errors import DecodeError
 from daemon.serving import Labeller
 from daemon.store import articles, audit, rejects
+from daemon.store.articles import Scored
 from daemon.store.database import Database
 
 
@@ -46,7 +48,10 @@ def replay(
         replayed.accepted += len(accepted)
         if accepted and commit:
             scored = labeller.score(batch.articles, batch.arrivals)
-            with database.write() as connection:
-                articles.save(connection, scored)
-                rejects.remove(connection, accepted)
-                audit.record(connection, actor, "replay rejects", rejects=len(accepted))
+            database.transact(partial(_accept, scored, accepted, actor))
+
+
+def _accept(scored: Scored, reject_ids: list[int], actor: str, connection: Connection) -> None:
+    articles.save(connection, scored)
+    rejects.remove(connection, reject_ids)
+    audit.record(connection, actor, "replay rejects", rejects=len(reject_ids))

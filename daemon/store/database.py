@@ -16,8 +16,9 @@ from daemon.errors import SettingsError, UnavailableError
 T = TypeVar("T")
 
 DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg", "sqlite": "sqlite"}
-DEADLOCK = "40P01"
-DEADLOCK_RETRIES = 5
+RACES = ("40P01", "23505")
+"""A deadlock, and a key that another transaction inserted first."""
+RACE_RETRIES = 8
 
 
 class Database:
@@ -59,7 +60,7 @@ class Database:
             )
 
     def transact(self, work: Callable[[Connection], T]) -> T:
-        """Run `work` in a write transaction, and again if it is chosen as the victim of a deadlock."""
+        """Run `work` in a write transaction, and again if it loses a race with another."""
         retries = 0
         while True:
             try:
@@ -67,7 +68,7 @@ class Database:
                     return work(connection)
             except UnavailableError as error:
                 retries += 1
-                if getattr(error.__cause__, "sqlstate", None) != DEADLOCK or retries > DEADLOCK_RETRIES:
+                if getattr(error.__cause__, "sqlstate", None) not in RACES or retries > RACE_RETRIES:
                     raise
 
     def is_away(self) -> bool:
@@ -164,12 +165,20 @@ def _postgresql_engine(url: URL) -> Engine:
     defaults = {"connect_timeout": "10", "application_name": "sectorwire", "client_encoding": "utf8"}
     # Without these, a server that vanishes from the network is waited for, for a quarter of an hour or more.
     defaults |= {"keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "60000"}
-    engine = create_engine(url.update_query_dict(defaults | dict(url.query)), hide_parameters=True)
+    # A prepared statement keeps the plan that it got while its tables were small.
+    unprepared = {"prepare_threshold": None}
+    url = url.update_query_dict(defaults | dict(url.query))
+    engine = create_engine(url, connect_args=unprepared, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         # A frozen replica must not keep its locks for ever.
         connection.execute("SET idle_in_transaction_session_timeout = '60s'; SET TIME ZONE 'UTC'")
+        # The default method is several times slower. A server built without lz4 has no such value to list.
+        connection.execute(
+            "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+            "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+        )
         connection.commit()
 
     return engine

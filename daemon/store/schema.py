@@ -5,7 +5,7 @@ from importlib.resources import files
 from sqlalchemy import Connection, inspect, text
 
 from daemon.errors import SchemaError
-from daemon.store.database import Database, lock
+from daemon.store.database import Database, is_postgresql, lock
 
 MIGRATIONS = files("migrations")
 
@@ -36,6 +36,7 @@ def upgrade(database: Database) -> str | None:
         lock(connection, "schema")
         found = revision(connection)
         _refuse_newer(found)
+        _refuse_narrow_encoding(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
@@ -56,3 +57,9 @@ def revision(connection: Connection) -> str | None:
 def _refuse_newer(found: str | None) -> None:
     if found is not None and found > head():
         raise SchemaError(f"The database has schema {found}, newer than {head()}: install a newer sectorwire.")
+
+
+def _refuse_narrow_encoding(connection: Connection) -> None:
+    """Or the first article with a character outside it would stop the stream."""
+    if is_postgresql(connection) and (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
+        raise SchemaError(f"The database's encoding is {encoding}: create one with `createdb -E UTF8 -T template0`.")

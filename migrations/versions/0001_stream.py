@@ -35,7 +35,6 @@ SQLITE_CURSOR = """
 def upgrade() -> None:
     _create_stream()
     if op.get_bind().dialect.name == "postgresql":
-        op.execute("ALTER TABLE articles ALTER COLUMN body SET COMPRESSION lz4")
         for statement in POSTGRESQL_CURSOR:
             op.execute(statement)
     else:

@@ -4,6 +4,7 @@ import sys
 from contextlib import closing
 from importlib import import_module
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -13,6 +14,7 @@ import daemon.store
 from daemon.errors import SchemaError
 from daemon.store import schema
 from daemon.store.tables.base import metadata
+from tests.services.postgres import Postgres
 
 
 def test_migrations_make_the_tables_that_the_code_uses(database_url: str) -> None:
@@ -37,3 +39,10 @@ def test_schema_of_another_release_is_refused(database_url: str, found: str, rem
         connection.execute(text("UPDATE alembic_version SET version_num = :found"), {"found": found})
     with pytest.raises(SchemaError, match=remedy):
         schema.open_database(database_url)
+
+
+def test_database_that_cannot_hold_all_of_unicode_is_refused(postgres: Postgres) -> None:
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
+    with pytest.raises(SchemaError, match="encoding is LATIN1"):
+        open_database(postgres.url("latin"))

@@ -27,6 +27,7 @@ ROW = CSV.partition("\n")[2]
 TWO_STORIES = {
     "lines.jsonl": LINE + "\n" + LINE.rstrip(),
     "lines.json": LINE * 2,
+    "macintosh.jsonl": LINE.replace("\n", "\r") * 2,
     "array.json": json.dumps([OWN, OWN], indent=2),
     "array.jsonl": json.dumps([OWN, OWN]),
     "joined.json": json.dumps(OWN, indent=2) * 2,

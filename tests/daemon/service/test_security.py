@@ -59,7 +59,7 @@ def test_no_secret_reaches_debug_logs_or_metrics(secure: Site, kafka: SecureKafk
 
 
 def test_stranger_s_certificate_is_refused_by_name(secure: Site, tmp_path: Path) -> None:
-    secure.configure(kafka_ssl_ca_file=self_signed(tmp_path, "other")[0], kafka_connect_timeout=0.5)
+    secure.configure(kafka_ssl_ca_file=self_signed(tmp_path, "other")[0])
     assert "is not trusted" in secure.refusal("publish", "one.jsonl")
 
 
