@@ -48,7 +48,8 @@ def create_app(backend: Backend, metrics: Metrics, health: Health) -> Starlette:
         *_console_routes(),
     ]
     handlers: dict[Any, Any] = {kind: partial(_fault, status) for kind, status in FAULTS.items()}
-    return Starlette(routes=routes, exception_handlers=handlers | {HTTPException: _refusal})
+    handlers[HTTPException] = _refusal
+    return Starlette(routes=routes, exception_handlers=handlers)
 
 
 def create_metrics_app(metrics: Metrics, health: Health) -> Starlette:
