@@ -3,7 +3,7 @@
 import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Text, cast, func, or_, se
 
 from daemon.errors import InputError
 from daemon.store import sectors
+from daemon.store.database import Database
 from daemon.store.tables import stream
 from daemon.store.tables.views import article_labels, valid_labels, visible_articles
 
@@ -90,6 +91,17 @@ def page(connection: Connection, wanted: Filter, limit: int, cursor: str | None 
         return ArticlePage(articles, _encode(tuple(keys[limit - 1])))
     ended = floor is None or (wanted.since is not None and floor < wanted.since)
     return ArticlePage(articles, None if ended else _encode((floor, _EARLIEST, "")))
+
+
+def walk(database: Database, wanted: Filter) -> Iterator[StoredArticle]:
+    """Every page, each in a transaction of its own, so that a slow reader holds nothing."""
+    cursor = None
+    while True:
+        with database.read() as connection:
+            found = page(connection, wanted, 4000, cursor)
+        yield from found.articles
+        if not (cursor := found.next):
+            return
 
 
 def _conditions(connection: Connection, wanted: Filter) -> tuple[list[ColumnElement[bool]], str | None]:
