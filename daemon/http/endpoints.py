@@ -44,6 +44,14 @@ class Input(msgspec.Struct, forbid_unknown_fields=True):
     """A query or a body, in which a misspelt name is an error."""
 
 
+class Latest(Input):
+    limit: Limit = 50
+
+
+class ById(Input):
+    id: Name
+
+
 class Problem(msgspec.Struct):
     error: str
 

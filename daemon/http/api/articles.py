@@ -6,7 +6,7 @@ from msgspec import Meta
 from starlette.exceptions import HTTPException
 
 from daemon.http.backend import Call
-from daemon.http.endpoints import Api, Input, Limit, Name
+from daemon.http.endpoints import Api, ById, Input, Limit, Name
 from daemon.store import browsing
 from daemon.store.browsing import ArticlePage, StoredArticle
 
@@ -19,10 +19,6 @@ class Search(Input):
     headline: Annotated[Name, Meta(description="Any part of the title.")] | None = None
     limit: Limit = 50
     cursor: Annotated[str, Meta(description="The `next` of the page before.")] | None = None
-
-
-class ById(Input):
-    id: Name
 
 
 @api.get("/articles")

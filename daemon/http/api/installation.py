@@ -1,17 +1,14 @@
 """The state of the installation, and who changed it."""
 
+from daemon.condition import Condition, assess
 from daemon.http.backend import Call
-from daemon.http.endpoints import Api, Input, Limit
+from daemon.http.endpoints import Api, Latest
 from daemon.store import audit, summary
 from daemon.store.audit import AuditEntry
-from daemon.store.summary import SectorSummary, Status
+from daemon.store.summary import SectorSummary
 from daemon.store.tokens import Token
 
 api = Api("Installation")
-
-
-class Latest(Input):
-    limit: Limit = 50
 
 
 @api.get("/me")
@@ -21,10 +18,10 @@ def get_token(call: Call) -> Token:
 
 
 @api.get("/status")
-def get_status(call: Call) -> Status:
-    """Get the serving model, and how much is stored."""
+def get_status(call: Call) -> Condition:
+    """Get the serving model, how much is stored, and what needs attention."""
     with call.database.read() as connection:
-        return summary.status(connection)
+        return assess(connection, call.settings)
 
 
 @api.get("/sectors")

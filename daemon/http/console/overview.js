@@ -19,10 +19,11 @@ function notices(status, readiness) {
 
 const tile = (title, value, ...note) => h("div.card.tile", h("h2", title), h("p.figure", value), h("p.muted", note));
 const score = (title, estimate, otherwise) => (estimate
-  ? tile(title, estimate.value.toFixed(2), `${estimate.low.toFixed(2)} to ${estimate.high.toFixed(2)}, on ${counted(estimate.articles, "article")}`)
+  ? tile(title, estimate.estimate.toFixed(2), `${estimate.low.toFixed(2)} to ${estimate.high.toFixed(2)}, on ${counted(estimate.articles, "article")}`)
   : tile(title, "–", otherwise));
 
-function tiles(status, quality) {
+function tiles(status, { f1 }) {
+  const quality = Object.fromEntries(f1.filter(({ articles }) => articles).map((each) => [each.basis, each]));
   return h("div.tiles",
     tile("Articles", number(status.articles), "last new story ", ago(status.last_story_at)),
     tile("Rejects", number(status.rejects), "messages that could not be read"),
@@ -54,13 +55,13 @@ export async function overview(query, signal) {
   }
 
   async function draw() {
-    const [status, quality, { events }, swaps, [periods, hourly], readiness] = await Promise.all([
-      get("status"), get("quality"), get("drift", { limit: 20 }), get("swaps"), mix(),
+    const [status, outlook, { events }, swaps, [periods, hourly], readiness] = await Promise.all([
+      get("status"), get("outlook"), get("drift", { limit: 20 }), get("swaps"), mix(),
       fetch("readyz").then((response) => response.text(), () => "it does not answer"),
     ]);
     const ranges = Object.entries(RANGES).map(([key, words]) => h("a", { href: link("overview", { days: key }), "aria-current": key === days }, words));
     const openFirst = events.toReversed().sort((one, other) => Boolean(one.ended_at) - Boolean(other.ended_at));
-    put(root, notices(status, readiness.trim()), tiles(status, quality),
+    put(root, notices(status, readiness.trim()), tiles(status, outlook),
       card(["Sector mix", h("span.tabs", ranges)],
         periods.length ? mixChart(periods, events, swaps, hourly) : empty("No stories yet: `sectorwire run` reads the stream.")),
       card("Drift events", events.length ? openFirst.map(driftEvent) : empty("None so far.")));
