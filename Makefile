@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format install install-dev
+.PHONY: demo test lint format docs install install-dev
 
 demo: install
 	@$(BIN)/python -m daemon.demo
@@ -18,6 +18,9 @@ lint: install-dev
 format: install-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+docs: install
+	$(BIN)/python -m docs.make_reference
 
 install: .venv/installed
 install-dev: .venv/installed-dev

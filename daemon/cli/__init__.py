@@ -3,16 +3,38 @@
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from classifiers.errors import ClassifierError
 from daemon.cli.output import say
 from daemon.errors import SectorwireError
 from daemon.feeds.errors import FileError
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+SECTIONS = {
+    "Set up": ("init", "doctor", "config", "db"),
+    "Train and try": ("import", "retrain", "classify", "evaluate", "explain"),
+    "Label the stream": ("run", "publish", "status", "export", "rejects", "relabel", "purge"),
+    "Follow the news": ("drift", "review", "label", "labels", "models", "sectors", "companies"),
+    "Console and API": ("console", "serve", "tokens", "audit"),
+}
+"""The order of `--help` and of the reference. A command that is not named here comes last."""
+
+
+class Commands(TyperGroup):
+    def sections(self) -> dict[str, list[str]]:
+        placed = {title: [name for name in names if name in self.commands] for title, names in SECTIONS.items()}
+        return placed | {"Study": sorted(set(self.commands).difference(*SECTIONS.values()))}
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in self.sections().items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:<10}", self.commands[name].get_short_help_str(120)) for name in names])
+
+
+app = typer.Typer(cls=Commands, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for module in iter_modules(__path__, f"{__name__}."):
     if module.name != f"{__name__}.reading" and hasattr(commands := import_module(module.name), "app"):
         app.add_typer(commands.app)
