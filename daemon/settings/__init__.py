@@ -40,6 +40,11 @@ class Settings(
 ):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, extra="forbid", frozen=True)
 
+    @classmethod
+    def settings_customise_sources(cls, settings_cls: Any, init_settings: Any, **others: Any) -> tuple[Any, ...]:  # type: ignore[override]
+        """`load_settings` reads the variables, and checks them first."""
+        return (init_settings,)
+
 
 def load_settings(**flags: Any) -> Settings:
     """A flag that is None was not given."""
@@ -76,9 +81,10 @@ def from_variables() -> dict[str, Any]:
         if unknown and variable not in _NOT_SETTINGS and not _SERVICE_LINK.fullmatch(f"{variable}={value}"):
             raise SettingsError(f"There is no setting {variable}: the nearest is {PREFIX}{_nearest(name).upper()}.")
     try:
-        return pydantic_settings.EnvSettingsSource(Settings)()
+        values = pydantic_settings.EnvSettingsSource(Settings)()
     except pydantic_settings.SettingsError as error:
         raise SettingsError(f"A {PREFIX}* variable is not valid JSON: {error}.") from None
+    return {name: value for name, value in values.items() if not _SERVICE_LINK.fullmatch(f"_{name.upper()}={value}")}
 
 
 def describe(error: ValidationError) -> str:

@@ -49,3 +49,20 @@ def test_bad_value_names_its_setting(monkeypatch: pytest.MonkeyPatch, variable: 
     with pytest.raises(SettingsError, match=words) as caught:
         load_settings()
     assert "hunter2" not in str(caught.value)
+
+
+def test_misspelt_variable_and_table_name_the_nearest(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("SECTORWIRE_DATABSE_URL", "postgresql://ann:hunter2@db/news")
+    with pytest.raises(SettingsError, match=r"^[^@]*nearest is SECTORWIRE_DATABASE_URL"):
+        load_settings()
+    Path("sectorwire.toml").write_text('[kafka]\ntopic = "news"')
+    with pytest.raises(SettingsError, match="nearest is 'kafka_topic'"):
+        load_settings()
+
+
+def test_variables_that_kubernetes_makes_are_no_settings(monkeypatch: pytest.MonkeyPatch) -> None:
+    link = "tcp://10.0.0.1:8750"
+    made = {"SERVICE_HOST": "10.0.0.1", "PORT": link, "PORT_8750_TCP_PROTO": "tcp", "METRICS_PORT": link}
+    for name, value in made.items():
+        monkeypatch.setenv(f"SECTORWIRE_{name}", value)
+    assert load_settings().metrics_port is None
