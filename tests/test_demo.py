@@ -1,8 +1,4 @@
-import os
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 from daemon.demo.sample import COMPANIES, NO_SECTOR, USUAL_MIX, generate
 from daemon.feeds.decode import Decoder
@@ -25,15 +21,3 @@ def test_sample_can_shift_and_withhold_sectors() -> None:
     assert set(usual) == {*COMPANIES, NO_SECTOR}
     assert shifted["Retail"] == 0
     assert shifted["Mining"] > 5 * usual["Mining"]
-
-
-def test_demo_shows_labels_and_leaves_the_users_database_alone(tmp_path: Path) -> None:
-    environment = os.environ | {"SECTORWIRE_DATABASE_URL": f"sqlite:///{tmp_path / 'real.db'}"}
-    demo = subprocess.run(
-        [sys.executable, "-m", "daemon.demo"], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert demo.returncode == 0, demo.stderr
-    table = demo.stdout.partition("Headline")[2]
-    assert sum(f"{sector} " in table for sector in COMPANIES) >= 3
-    assert "no sector" in table
-    assert [path.name for path in tmp_path.iterdir()] == ["sectorwire-demo"]

@@ -118,7 +118,7 @@ def test_answers_match_the_openapi_description(served) -> None:
     text = {"title": served.stream[0].title, "body": served.stream[0].body}
     bodies = {"classify": text, "explain": text, "review/skip": {"id": picked}}
     bodies |= {"feedback": {"labels": [{"id": picked, "sectors": ["Mining"]}]}}
-    bodies |= dict.fromkeys(["models/promote", "models/rollback"], {"version": 1})
+    bodies |= {"models/promote": {"version": 1}, "models/rollback": {"version": 1}}
     for method, path in ENDPOINTS:
         query = f"?id={picked}" if method == "GET" and path in ("article", "feedback") else ""
         status, answer = served.operator.send(method, path + query, bodies.get(path))
