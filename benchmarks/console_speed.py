@@ -36,7 +36,8 @@ def open_view(page: Page, view: str) -> None:
     """From the change of address until the view is drawn with all of its data."""
     page.evaluate(
         """view => new Promise(done => {
-            new MutationObserver(() => requestAnimationFrame(done)).observe(document.querySelector("main"), {childList: true});
+            const main = document.querySelector("main");
+            new MutationObserver(() => requestAnimationFrame(done)).observe(main, {childList: true});
             history.replaceState(null, "", "#" + view);
             dispatchEvent(new HashChangeEvent("hashchange"));
         })""",

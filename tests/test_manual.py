@@ -117,6 +117,7 @@ def test_links_and_commands_exist(page: Path) -> None:
     for words in re.findall(r"`sectorwire ([a-z][^`]*)`", page.read_text()):
         command, rest = get_command(app), words.split()
         while rest and re.fullmatch("[a-z]+", rest[0]) and hasattr(command, "commands"):
-            assert (command := command.commands.get(rest.pop(0))), words
+            command = command.commands.get(rest.pop(0))
+            assert command, words
         flags = {"--help", *(flag for each in command.params for flag in (*each.opts, *each.secondary_opts))}
         assert set(re.findall(r"--[\w-]+", words)) <= flags, words
