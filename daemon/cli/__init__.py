@@ -17,7 +17,7 @@ SECTIONS = {
     "Set up": ("init", "doctor", "config", "db"),
     "Train and try": ("import", "retrain", "classify", "evaluate", "explain"),
     "Label the stream": ("run", "publish", "status", "export", "rejects", "relabel", "purge"),
-    "Follow the news": ("drift", "review", "label", "labels", "models", "sectors", "companies"),
+    "Follow the news": ("drift", "shares", "review", "label", "labels", "models", "rebuilds", "sectors", "companies"),
     "Console and API": ("console", "serve", "tokens", "audit"),
 }
 """The order of `--help` and of the reference. A command that is not named here comes last."""

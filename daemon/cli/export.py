@@ -37,9 +37,9 @@ def export(
         bool, typer.Option("--archive", help="The labelled archive instead, in a form that `import` reads.")
     ] = False,
 ) -> None:
-    """Print the stored articles with their current labels, newest first.
+    """Print the stored articles with their current labels.
 
-    Withheld, killed and embargoed articles are left out. The stream's CSV has no bodies.
+    The newest come first. Withheld, killed and embargoed ones are left out. The stream's CSV has no bodies.
     """
     from daemon.store import browsing
 

@@ -27,7 +27,7 @@ def status(
     interval: Annotated[float, typer.Option(min=0.1, max=86400, help="Seconds between two repeats.")] = 2,
     as_json: common.AsJson = False,
 ) -> None:
-    """Show the serving model, how much is stored, and what needs attention."""
+    """Show the model, the counts, and what needs attention."""
     import msgspec
 
     from daemon.condition import assess

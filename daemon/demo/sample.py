@@ -117,10 +117,14 @@ def _sentences(random: Random, patterns: list[str], count: int, name: str, subje
     ]
 
 
+def as_lines(articles: Iterable[Article], labelled: bool = True) -> bytes:
+    kept = [article if labelled else msgspec.structs.replace(article, labels=None) for article in articles]
+    return msgspec.json.Encoder().encode_lines(kept)
+
+
 def write_articles(path: Path, articles: Iterable[Article], labelled: bool = True) -> Path:
     """Saves JSON Lines, and gives the path back."""
-    kept = [article if labelled else msgspec.structs.replace(article, labels=None) for article in articles]
-    path.write_bytes(msgspec.json.Encoder().encode_lines(kept))
+    path.write_bytes(as_lines(articles, labelled))
     return path
 
 

@@ -76,7 +76,7 @@ def page(connection: Connection, wanted: Filter, limit: int, cursor: str | None 
     if cursor:
         key = _decode(cursor)
         conditions += [_article.received_at <= key[0], tuple_(*_ORDER) < key]
-        window = window.where(received <= key[0])
+        window = window.where(received < key[0])
     if floor := connection.scalar(window):
         conditions.append(_article.received_at >= floor)
     # Keys first, so that no text is carried through the sort.
