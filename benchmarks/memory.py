@@ -33,9 +33,9 @@ def endless_news() -> Iterator[bytes]:
         yield msgspec.json.encode(Article(name, story.title, f"{news} {story.body}", source=f"wire {number % 50}"))
 
 
-def readings(site: Site, kafka: Kafka, articles: int) -> Iterator[tuple[int, float]]:
-    """The articles stored and the resident megabytes, ten times."""
-    topic, news, step = kafka.create_topic(partitions=PARTITIONS), endless_news(), articles // 10
+def readings(site: Site, kafka: Kafka, articles: int, steps: int = 10) -> Iterator[tuple[int, float]]:
+    """The articles stored and the resident megabytes, after each step."""
+    topic, news, step = kafka.create_topic(partitions=PARTITIONS), endless_news(), articles // steps
     site.configure(kafka_bootstrap_servers=kafka.bootstrap_servers, kafka_topic=topic, kafka_session_timeout=10)
     daemon = site.start()
     with daemon.process:

@@ -1,5 +1,6 @@
 """`run` and `publish`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -37,6 +38,7 @@ def run(
 
     A message that cannot be read is stored as a reject. SIGTERM or Ctrl-C finishes the batch in hand and exits 0.
     """
+    gc.set_threshold(20_000)  # imports and batches make many objects that are no garbage
     from daemon.cli import reading
     from daemon.logs import configure_logs
     from daemon.service import runner

@@ -45,4 +45,4 @@ def test_database_that_cannot_hold_all_of_unicode_is_refused(postgres: Postgres)
     with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
         connection.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
     with pytest.raises(SchemaError, match="encoding is LATIN1"):
-        open_database(postgres.url("latin"))
+        schema.open_database(postgres.url("latin"))
