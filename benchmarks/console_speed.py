@@ -47,6 +47,32 @@ def open_view(page: Page, view: str) -> None:
         raise SystemExit(failures)
 
 
+def load(environment: dict[str, str], texts: Path, count: int) -> None:
+    environment["SECTORWIRE_REBUILD_AUTOMATICALLY"] = "false"
+    with subprocess.Popen([*COMMAND, "run", "--from", "-"], env=environment, stdin=subprocess.PIPE) as loader:
+        loader.stdin.writelines(line + b"\n" for line in islice(messages(texts), count))
+
+
+def measure(environment: dict[str, str]) -> None:
+    run = partial(subprocess.run, env=environment, check=True, capture_output=True, text=True)
+    print(run([*COMMAND, "status"]).stdout)
+    for command in ("--help", "status"):
+        timed(f"sectorwire {command}", partial(run, [*COMMAND, command]))
+    with serving(environment, "serve") as (_, made), sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(made["link"])
+        page.wait_for_selector(".tiles")
+        open_view(page, "articles")
+        sector = page.locator("#sectors option").last.get_attribute("value")
+        searches = [
+            f"articles?sector={sector}",
+            "articles?company=no such company",
+            "articles?headline=no such words",
+        ]
+        for view in ("overview", "overview?days=365", "articles", *searches, "review", "models", "try", "activity"):
+            timed(view, partial(open_view, page, view))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("train", type=Path, help="labelled articles to train on")
@@ -55,26 +81,8 @@ def main() -> None:
     parser.add_argument("--sqlite", action="store_true", help="in place of PostgreSQL")
     arguments = parser.parse_args()
     with installation(arguments.train, arguments.sqlite) as environment:
-        environment["SECTORWIRE_REBUILD_AUTOMATICALLY"] = "false"
-        with subprocess.Popen([*COMMAND, "run", "--from", "-"], env=environment, stdin=subprocess.PIPE) as loader:
-            loader.stdin.writelines(line + b"\n" for line in islice(messages(arguments.texts), arguments.articles))
-        run = partial(subprocess.run, env=environment, check=True, capture_output=True, text=True)
-        print(run([*COMMAND, "status"]).stdout)
-        for command in ("--help", "status"):
-            timed(f"sectorwire {command}", partial(run, [*COMMAND, command]))
-        with serving(environment, "serve") as (_, made), sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.goto(made["link"])
-            page.wait_for_selector(".tiles")
-            open_view(page, "articles")
-            sector = page.locator("#sectors option").last.get_attribute("value")
-            searches = [
-                f"articles?sector={sector}",
-                "articles?company=no such company",
-                "articles?headline=no such words",
-            ]
-            for view in ("overview", "overview?days=365", "articles", *searches, "review", "models", "try", "activity"):
-                timed(view, partial(open_view, page, view))
+        load(environment, arguments.texts, arguments.articles)
+        measure(environment)
 
 
 if __name__ == "__main__":

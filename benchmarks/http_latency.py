@@ -50,7 +50,7 @@ def installation(train: Path, sqlite: bool) -> Iterator[dict[str, str]]:
 def serving(environment: dict[str, str], *command: str) -> Iterator[tuple[subprocess.Popen, dict[str, str]]]:
     """A daemon that is ready, and a new token with its link."""
     made = subprocess.check_output(
-        [*COMMAND, "tokens", "create", "benchmark", "--role=editor", "--json"], env=environment
+        [*COMMAND, "tokens", "create", f"benchmark-{time.time_ns()}", "--role=editor", "--json"], env=environment
     )
     with subprocess.Popen([*COMMAND, *command], env=environment, stdin=subprocess.PIPE) as daemon:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from inspect import cleandoc
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from typer.main import get_command
 
@@ -56,7 +56,9 @@ def command(path: str, found: Any) -> Iterator[str]:
 def parameter(found: Any) -> tuple[str, str, str]:
     name = found.metavar or found.name.upper()
     if found.param_type_name == "option":
-        value = "|".join(map(str, getattr(found.type, "choices", ()))) or name
+        kind = found.type_descriptor.annotation
+        choices = [each for part in (kind, *get_args(kind)) if get_origin(part) is Literal for each in get_args(part)]
+        value = "|".join(choices) or found.metavar or "VALUE"
         name = " / ".join([*found.opts, *found.secondary_opts]) + ("" if found.is_flag else f" {value}")
     return code(name), "" if found.default is False else code(found.default), found.help
 

@@ -142,6 +142,8 @@ def main() -> None:
         step("5. The labels start a rebuild. The new model must pass the gate, and takes over with no restart.")
         stream.wait_for("SELECT 1 FROM rebuilds WHERE cause = 'labels' AND finished_at IS NOT NULL")
         sectorwire("models", "show", "2")
+        if sql("SELECT model_version FROM installation") != [(2,)]:
+            sys.exit("The new model was not promoted.")
 
         step("6. The news goes on. Neither model has seen these articles.")
         stream.send(later)

@@ -7,14 +7,20 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [1200, 330, 44, 16, 42, 26];
 const COLOURS = ["#2563c9", "#0d9488", "#9333ea", "#65a30d", "#db2777", "#0ea5e9", "#a16207", "#e5484d"];
 const NO_SECTOR = "#8b93a1";
 
-/** The sectors in the latest drift events, then the largest. */
+const subject = ({ sectors, words, kind }) =>
+  sectors.slice(0, 2).join(", ") || (words.length ? `“${words[0].name}”` : kind.replace("_", " "));
+
+/** The sectors in the latest drift events, any large one that is new, and then the largest. */
 function chosenSeries(periods, events) {
   const sizes = new Map();
   for (const { sectors, stories } of periods) {
     for (const [name, share] of Object.entries(sectors)) sizes.set(name, (sizes.get(name) ?? 0) + share * stories);
   }
   const largest = [...sizes.keys()].sort((one, other) => sizes.get(other) - sizes.get(one));
-  const drifting = events.flatMap(({ sectors }) => sectors).filter((name) => sizes.has(name)).slice(-4);
+  const early = periods.slice(0, periods.length / 2);
+  const isNew = (name) => early.length > 0 && !early.some(({ sectors }) => Object.hasOwn(sectors, name));
+  const drifting = [...events.flatMap(({ sectors }) => sectors), ...largest.slice(0, COLOURS.length).filter(isNew)]
+    .filter((name) => sizes.has(name)).slice(-4);
   const shown = [...new Set([...drifting, ...largest])].slice(0, COLOURS.length);
   return [
     ...largest.filter((name) => shown.includes(name)).map((name, at) => ({
@@ -41,7 +47,7 @@ function axes(x, y, top, step, times, hourly) {
 /** Lines with words above them. Words that would overlap the ones before are left to the tooltip. */
 function marks(items, kind, line) {
   let free = 0;
-  return items.sort((one, other) => one.at - other.at).map(({ at, words }) => {
+  const drawn = items.sort((one, other) => one.at - other.at).map(({ at, words }) => {
     const [width, y] = [words.length * 7, 12 + line * 16];
     const start = Math.min(at + 5, WIDTH - width);
     const fits = start >= free;
@@ -49,12 +55,14 @@ function marks(items, kind, line) {
     return svg("g", { class: `mark ${kind}` }, svg("title", {}, words),
       svg("line", { x1: at, x2: at, y1: start < at ? y + 4 : y - 10, y2: HEIGHT - BOTTOM }), fits && svg("text", { x: start, y }, words));
   });
+  return drawn.reverse(); // so that no later line crosses a word
 }
 
 export function mixChart(periods, events, swaps, hourly) {
   const times = periods.map(({ period }) => Date.parse(period));
   const [first, last, length] = [times[0], times.at(-1), hourly ? 3_600_000 : 86_400_000];
   const x = (time) => LEFT + (last > first ? (Math.min(time, last) - first) / (last - first) : 0.5) * (WIDTH - LEFT - RIGHT);
+  const moment = (time) => x(Math.max(Date.parse(time) - length / 2, first)); // a point stands for its period's middle
   const within = (time) => Date.parse(time) >= first && Date.parse(time) <= last + length;
   const visible = events.filter((event) => within(event.news_time));
   const series = chosenSeries(periods, visible);
@@ -68,10 +76,10 @@ export function mixChart(periods, events, swaps, hourly) {
     d: `M${values.map((value, at) => `${x(times[at])},${y(value)}`).join("L")}l0,0`,
   }));
   const drifts = visible.map((event) => ({
-    at: x(Date.parse(event.news_time)), words: `drift: ${event.sectors.slice(0, 2).join(", ") || event.kind.replace("_", " ")}`,
+    at: moment(event.news_time), words: `drift: ${subject(event)}`,
   }));
   const changes = swaps.filter((swap) => !swap.news_time || within(swap.news_time)).map((swap) => ({
-    at: x(swap.news_time ? Date.parse(swap.news_time) : last), words: `model ${swap.model_version}`,
+    at: swap.news_time ? moment(swap.news_time) : x(last), words: `model ${swap.model_version}`,
   }));
 
   const swatch = (colour) => h("span.swatch", { style: { background: colour } });

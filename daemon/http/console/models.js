@@ -13,9 +13,9 @@ function gateResult(gate) {
   if (!gate?.checks.length) return empty("The gate had nothing to compare this model with.");
   return [
     gate.reasons.map((reason) => h(`p.notice.${gate.passed ? "info" : "bad"}`, prose(reason))),
-    table(["Labels", "Measure", "Articles#", "Before#", "This#", "Change between#", ""], gate.checks.map((check) => [
+    table(["Labels", "Measure", "Articles#", "Before#", "This#", "Gain, 95% interval#", ""], gate.checks.map((check) => [
       check.labels, check.measure, number(check.articles), fixed(check.serving), fixed(check.candidate),
-      `${signed(check.low)} and ${signed(check.high)}`, verdict(check.passed)])),
+      `${signed(check.low)} to ${signed(check.high)}`, verdict(check.passed)])),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { get, link } from "./api.js";
 import { mixChart } from "./chart.js";
-import { ago, badge, card, counted, dotted, empty, every, h, number, percent, prose, put } from "./dom.js";
+import { ago, badge, card, dotted, empty, every, h, number, percent, prose, put } from "./dom.js";
 import { companyLinks } from "./explanation.js";
 
 const RANGES = { 2: "2 days", 30: "30 days", 365: "A year" };
@@ -19,14 +19,14 @@ function notices(status, readiness) {
 
 const tile = (title, value, ...note) => h("div.card.tile", h("h2", title), h("p.figure", value), h("p.muted", note));
 const score = (title, estimate, otherwise) => (estimate
-  ? tile(title, estimate.estimate.toFixed(2), `${estimate.low.toFixed(2)} to ${estimate.high.toFixed(2)}, on ${counted(estimate.articles, "article")}`)
+  ? tile(title, estimate.estimate.toFixed(2), `${estimate.low.toFixed(2)} to ${estimate.high.toFixed(2)}, n = ${number(estimate.articles)}`)
   : tile(title, "–", otherwise));
 
 function tiles(status, { f1 }) {
   const quality = Object.fromEntries(f1.filter(({ articles }) => articles).map((each) => [each.basis, each]));
   return h("div.tiles",
     tile("Articles", number(status.articles), "last new story ", ago(status.last_story_at)),
-    tile("Rejects", number(status.rejects), "messages that could not be read"),
+    tile("Rejects", number(status.rejects), "unreadable messages"),
     tile("Model", status.model_version ? `v${status.model_version}` : "none", status.model_version && ["trained ", ago(status.model_trained_at)]),
     score("Expected F1", quality.expected, "needs stories"),
     score("Measured F1", quality.random, "needs reviewed random picks"));
@@ -38,7 +38,7 @@ function driftEvent(event) {
   return h("article.event",
     h("div",
       h("h3", event.sectors.slice(0, 3).join(", ") || KINDS[event.kind], state),
-      h("p.muted", dotted(KINDS[event.kind], ["raised ", ago(event.raised_at)], `at story ${number(event.position)}`)),
+      h("p.muted", dotted(event.sectors.length && KINDS[event.kind], ["raised ", ago(event.raised_at)], `at story ${number(event.position)}`)),
       moves.map(({ name, before, after }) => h("p.move", h("span", name), h("span.number", `${percent(before)} → `, h("b", percent(after)))))),
     h("div",
       h("ul.headlines", event.headlines.slice(0, 4).map(({ id, title }) => h("li", h("a", { href: link("articles", { id }), dir: "auto" }, title)))),
