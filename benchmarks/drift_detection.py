@@ -139,7 +139,7 @@ def in_real_order(stream: Stream, runs: int, random: np.random.Generator) -> Non
 
 
 def many_sectors(stream: Stream, random: np.random.Generator) -> Stream:
-    """200 independent made-up sectors of Zipf's sizes and 1.6 labels a story, which give more chances of a false alarm."""
+    """200 made-up sectors of Zipf's sizes, at 1.6 labels a story, give more chances of a false alarm."""
     weights = 1 / np.arange(5, 205)
     drawn = np.sort(random.choice(200, (len(stream.stories), 2), p=weights / weights.sum()), axis=1) + 1
     chosen = (random.random(drawn.shape) < 0.8) & (np.diff(drawn, prepend=0) > 0)
@@ -155,7 +155,7 @@ def report(stream: Stream, runs: int, seed: int) -> None:
     print(f"Shuffled, {size:,} stories: {alarms} of {runs} runs raise an event; {cost:.1f} µs a story")
     alarms = sum(bool(shuffled(many_sectors(stream, random), random)) for _ in range(runs))
     print(f"  with 200 made-up sectors: {alarms} of {runs}")
-    sectors = stream.sectors(80)
+    sectors = stream.sectors(60)
     for before in (2000, 5000) if size > 8000 else (2000,):
         for name, limit, delays in (
             ("1% to 5%", 1000, [surge(stream, random.choice(sectors), before, random) for _ in range(runs)]),

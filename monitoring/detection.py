@@ -12,12 +12,18 @@ from monitoring.window import BLOCK, Window, column
 SPANS = np.array([100, 200, 300, 500, 700, 1000, 2000])
 """The latest so many stories are compared with all before them."""
 LEAST_REFERENCE = 500
-G_LIMITS = np.maximum(24 + 4 * np.log(1000 / SPANS), 24)[:, None]
-"""A short span is tested on more independent stretches of the stream, so it needs more evidence."""
+CHECK_EVERY = 100
+G_LIMITS = np.array([30, 28, 26, 23, 20, 16, 23])[:, None]
+"""By span. A short one is tested on more independent stretches of the stream, so it needs more evidence. A limit is
+higher by one for each 1,000 stories of reference, from 2 to 9, as a long reference has power to spare."""
+G_FALL = 5
+"""So much higher again for a fall, which is less urgent than a rise."""
 JOINT_LIMIT, G_NAMED = 14, 11
 """The evidence for a change of the whole mix, and the G that then names a sector as part of it."""
-ADWIN_EVERY, G_SUSPECT, G_CONFIRMED = 500, 16, 22
-WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (300, 1000), 100, 45, 5
+MIX_CHANGES = 8
+"""The shares of a changed mix move, in all, by this many times the least change."""
+ADWIN_EVERY, G_SUSPECT, G_CONFIRMED = 500, 18, 27
+WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (400, 1000), 200, 45, 5
 MOST_WORDS = 12
 RETURN_SPANS, RETURN_EVIDENCE = (200, 500, 1000, 2000), 8
 
@@ -44,24 +50,21 @@ def moved_signals(window: Window, size: Size, known: Collection[int]) -> tuple[l
     """The new moves, the surest first, and whether the mix of sectors has changed as a whole."""
     if window.end - window.start <= LEAST_REFERENCE:
         return [], False
-    counts = window.counts * window.usual
-    rows = np.minimum(SPANS // BLOCK, len(counts)) - 1
-    hits, stories = (
-        counts[: rows[-1] + 1].cumsum(axis=0)[rows],
-        window.usual[: rows[-1] + 1].cumsum(axis=0)[rows] * BLOCK,
-    )
-    past_hits, past = counts.sum(axis=0) - hits, window.usual.sum(axis=0) * BLOCK - stories
+    totals = window.usual_sums()[:, None]
+    hits, mass, _, stories = latest = np.stack([window.usual_sums(span // BLOCK) for span in SPANS], axis=1)
+    past_hits, past_mass, _, past = np.maximum(totals - latest, 0)
     testable = (past >= LEAST_REFERENCE) & (stories == SPANS[:, None])
     testable[:, [column(signal) for signal in known]] = False
     stories, past = np.maximum(stories, 1), np.maximum(past, 1)
     before, after = past_hits / past, hits / stories
-    g = g_statistic(hits, stories, past_hits, past) * testable
+    # Sums of scores tell more than counts of labels. They vary less than counts do, which the factor makes up for.
+    g = g_statistic(mass, stories, past_mass, past) * (totals[1] + 1) / (totals[2] + 1) * testable
     large = size.reached(before, after)
 
     sectors = slice(column(NO_SECTOR) + 1, None)
     joint = joint_evidence(g[:, sectors], ((hits + before * stories) / 2 * testable)[:, sectors])
-    joint *= np.abs((after - before) * testable)[:, sectors].sum(axis=1) >= 10 * size.change
-    named = large & (g > G_LIMITS)
+    joint *= np.abs((after - before) * testable)[:, sectors].sum(axis=1) >= MIX_CHANGES * size.change
+    named = large & (g > G_LIMITS + np.clip(past / 1000, 2, 9) + G_FALL * (after < before))
     if whole := bool(joint.max() > JOINT_LIMIT):
         named[joint.argmax(), sectors] |= (large & (g > G_NAMED))[joint.argmax(), sectors]
 
@@ -70,16 +73,17 @@ def moved_signals(window: Window, size: Size, known: Collection[int]) -> tuple[l
         span = sure[:, at].argmax()
         moves.append(Move(at + UNSURE, float(before[span, at]), float(after[span, at]), window.end - int(SPANS[span])))
     if window.end % ADWIN_EVERY == 0:
-        suspects = (large & (g > G_SUSPECT)).any(axis=0) | _halves_differ(window, counts, size)
+        suspects = (large & (g > G_SUSPECT)).any(axis=0) | _halves_differ(window, size)
         signals = set((np.flatnonzero(suspects & ~named.any(axis=0)) + UNSURE).tolist()).difference(known)
         moves += filter(None, (_gradual_move(window, signal, size) for signal in sorted(signals)))
     return moves, whole
 
 
-def _halves_differ(window: Window, counts: Array, size: Size) -> Array:
-    half = (window.end - window.start) // BLOCK // 2
-    new, old = (np.maximum(part.sum(axis=0) * BLOCK, 1) for part in (window.usual[:half], window.usual[half:]))
-    new_hits, old_hits = counts[:half].sum(axis=0), counts[half:].sum(axis=0)
+def _halves_differ(window: Window, size: Size) -> Array:
+    newer = window.usual_sums((window.end - window.start) // BLOCK // 2)
+    (new_hits, new), (old_hits, old) = (
+        (sums[0], np.maximum(sums[-1], 1)) for sums in (newer, window.usual_sums() - newer)
+    )
     return size.reached(old_hits / old, new_hits / new) & (g_statistic(new_hits, new, old_hits, old) > G_SUSPECT)
 
 

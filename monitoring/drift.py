@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from monitoring import detection
-from monitoring.detection import LEAST_REFERENCE, MOST_WORDS, WORD_SPANS, WORDS_EVERY, Move
+from monitoring.detection import CHECK_EVERY, LEAST_REFERENCE, MOST_WORDS, WORD_SPANS, WORDS_EVERY, Move
 from monitoring.statistics import Size
 from monitoring.stories import NO_SECTOR, UNSURE, Stories, join
 from monitoring.window import BLOCK, Window
@@ -16,6 +16,8 @@ RETURNED, ADAPTED, FADED = "returned", "adapted", "faded"
 DAY = 86_400
 LEAST_DAY = 100
 """A news day has this many stories or more, and a third of the usual number. A thinner day joins the next."""
+WARM_UP_DAYS = 3
+"""Where a shift begins in the stream's first news days and lasts, it is those few days that were unusual."""
 RECENT = 1000
 EXAMPLES = 30
 
@@ -62,6 +64,8 @@ class State:
     news_time: float = 0
     day_starts: list[int] = field(default_factory=lambda: [0])
     usual_day: float = 0
+    days: int = 0
+    warmed_up_at: int | None = None
 
 
 class Monitor:
@@ -123,6 +127,8 @@ class Monitor:
         window, size = self.window, self.rules.size
         self._advance_time(float(np.sort(block.times)[BLOCK // 2]))  # the median, which a wrong date does not move
         window.push(block)
+        if window.end % CHECK_EVERY:
+            return
         if window.end % WORDS_EVERY == 0:
             self._end_what_is_over()
         moves, whole = detection.moved_signals(window, size, [move.key for move in self._live_moves(words=False)])
@@ -175,7 +181,10 @@ class Monitor:
         if time // DAY > state.news_time // DAY and stories >= max(LEAST_DAY, state.usual_day / 3):
             state.usual_day = (3 * state.usual_day + stories) / 4 if state.usual_day else stories
             state.day_starts = [*state.day_starts[-self.rules.persistence_days - 1 :], self.window.end]
-            for shift in state.shifts:
+            state.days += 1
+            if state.days == WARM_UP_DAYS:
+                state.warmed_up_at = self.window.end
+            for shift in list(state.shifts):
                 self._count_day(shift, *state.day_starts[-2:])
                 self._note_if_lasting(shift)
         state.news_time = max(state.news_time, time)
@@ -189,7 +198,14 @@ class Monitor:
             move.days = move.days + 1 if held else 0
 
     def _note_if_lasting(self, shift: Shift) -> None:
-        if not shift.lasting and any(move.days >= self.rules.persistence_days for move in shift.live):
+        days, warm = self.rules.persistence_days, self.state.warmed_up_at
+        if shift.lasting or not any(move.days >= days for move in shift.live):
+            return
+        if days and (warm is None or shift.onset < warm):
+            for move in shift.live if shift.kind != WORDS else ():
+                self._exclude(move.key, 0, max(move.onset, warm or 0))
+            self._end(shift, FADED)
+        else:
             shift.lasting = True
             self._changed[shift.number] = shift
 
@@ -216,8 +232,11 @@ class Monitor:
         hits, stories = self.window.tally(move.key, 0, self.window.end, usual_only=True)
         size = Size(self.rules.size.change / 2, self.rules.size.ratio**0.7)
         if size.reached(move.before, hits / max(stories, 1)):
-            self.state.excluded.append((move.key, move.onset, self.window.end))
-            self.window.exclude(*self.state.excluded[-1])
+            self._exclude(move.key, move.onset, self.window.end)
+
+    def _exclude(self, signal: int, start: int, end: int) -> None:
+        self.state.excluded.append((signal, start, end))
+        self.window.exclude(signal, start, end)
 
     def _end(self, shift: Shift, reason: str) -> None:
         shift.end = reason

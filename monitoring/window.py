@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from monitoring.stories import NO_SECTOR, UNSURE, WORD_KEYS, Array, Stories, join, widen
+from monitoring.stories import NO_SECTOR, UNSURE, WORD_KEYS, Array, Stories, join
 
 BLOCK = 50
 
@@ -22,10 +22,8 @@ class Window:
         """Holds up to `capacity` stories, and begins empty at a position."""
         self.end = end
         self._blocks: deque[Stories] = deque()
-        self.counts = np.zeros((capacity // BLOCK, column(NO_SECTOR) + 1), np.int32)
-        """(blocks, signals) the stories that show each signal, newest block first."""
-        self.usual = np.zeros(self.counts.shape, np.int32)
-        """(blocks, signals) 1 where the block may serve as a reference for the signal."""
+        self._table = np.zeros((4, capacity // BLOCK, column(NO_SECTOR) + 1), np.float32)
+        self._name_planes()
         self.words = np.zeros(WORD_KEYS, np.int64)
         """The stories that have each word."""
 
@@ -34,12 +32,14 @@ class Window:
         return self.end - BLOCK * len(self._blocks)
 
     def push(self, block: Stories) -> None:
-        given = np.bincount(block.sectors[block.chosen] - UNSURE, minlength=self.counts.shape[1])
+        self.make_room(int(block.sectors.max()))
+        self._table[:, 1:] = self._table[:, :-1]
+        columns, scores = block.sectors.ravel() - UNSURE, block.scores.ravel()
+        for plane, weights in enumerate((block.chosen.ravel(), scores, scores**2)):
+            self._table[plane, 0] = np.bincount(columns, weights, self.counts.shape[1])
         for signal in (UNSURE, NO_SECTOR):
-            given[column(signal)] = np.count_nonzero(block.has(signal))
-        self.make_room(len(given) - 1 + UNSURE)
-        self.counts[1:], self.usual[1:] = self.counts[:-1], self.usual[:-1]
-        self.counts[0], self.usual[0] = given, 1
+            self._table[:, 0, column(signal)] = np.count_nonzero(block.has(signal))
+        self.usual[0] = 1
         self._blocks.appendleft(block)
         self.end += BLOCK
         np.add.at(self.words, block.words.ravel(), 1)
@@ -49,13 +49,14 @@ class Window:
     def make_room(self, signal: int) -> None:
         """A sector that is seen for the first time had a share of zero until now."""
         if (known := self.counts.shape[1]) <= column(signal):
-            self.counts, self.usual = widen(self.counts, column(signal) + 1), widen(self.usual, column(signal) + 1)
+            self._table = np.pad(self._table, [(0, 0), (0, 0), (0, column(signal) + 1 - known)])
+            self._name_planes()
             self.usual[: len(self._blocks), known:] = 1
 
     def forget(self, until: int) -> None:
         while self._blocks and self.start < until:
             self._drop_oldest()
-        self.counts[len(self._blocks) :] = self.usual[len(self._blocks) :] = 0
+        self._table[:, len(self._blocks) :] = 0
 
     def exclude(self, signal: int, start: int, end: int) -> None:
         """Keep a spell out of a signal's reference."""
@@ -77,6 +78,19 @@ class Window:
     def word_counts(self, start: int, end: int) -> Array:
         parts = [block.words.ravel() for block in self._between(start, end)]
         return np.bincount(np.concatenate([np.zeros(0, np.uint16), *parts]), minlength=WORD_KEYS)
+
+    def usual_sums(self, blocks: int | None = None) -> Array:
+        """(4, signals) over the newest blocks that may serve as a reference: counts, scores, squares and stories."""
+        sums = np.einsum("pbs,bs->ps", self._table[:, :blocks], self.usual[:blocks]).astype(np.float64)
+        sums[-1] *= BLOCK
+        return sums
+
+    def _name_planes(self) -> None:
+        """Each plane is (blocks, signals), newest block first. The two between these sum scores and their squares."""
+        self.counts = self._table[0]
+        """The stories that show each signal."""
+        self.usual = self._table[3]
+        """1 where the block may serve as a reference for the signal."""
 
     def _between(self, start: int, end: int) -> list[Stories]:
         rows = self._rows(start, end)

@@ -18,7 +18,7 @@ EVENTS_SHOWN, SECTORS_SHOWN = 10, 6
 ENDINGS = {
     "returned": "the shares went back",
     "adapted": "a model trained on later labels took over",
-    "faded": "the words became usual",
+    "faded": "this became the usual news",
 }
 
 

@@ -13,13 +13,13 @@ class LearningSettings(BaseModel):
         description="How many of the latest stories the monitor remembers. Choose a week of news or more.",
     )
     drift_min_change: float = Field(
-        default=0.015, gt=0, lt=1, description="The least change in a share that counts as drift: 0.015 is 1.5 points."
+        default=0.02, gt=0, lt=1, description="The least change in a share that counts as drift: 0.02 is 2 points."
     )
     drift_min_ratio: float = Field(
         default=2, gt=1, le=100, description="The least factor by which a share's odds must rise or fall."
     )
     drift_persistence_days: int = Field(
-        default=3, ge=0, le=60, description="News days in a row that a shift must last before it starts a rebuild."
+        default=2, ge=0, le=60, description="News days in a row that a shift must last before it starts a rebuild."
     )
     rebuild_automatically: bool = Field(default=True, description="With false, only people start rebuilds.")
     rebuild_cooldown_hours: float = Field(
