@@ -85,7 +85,7 @@ def test_five_commands_lead_from_a_csv_and_a_topic_to_postgresql(
             assert {row[:3] for row in site.classified_labels(sample.stream)} == set(
                 site.rows(blocks("README.md", "sql")[0])
             )
-            assert re.search(r"(?s)Stream articles +200.*latest 5 decode.*/#token=sw_", shell(LOOKING))
+            assert re.search(r"(?s)Daemon +running.*Stream articles +200.*latest 5 decode.*/#token=sw_", shell(LOOKING))
             (calls,) = blocks("docs/api.md", "sh")
             monkeypatch.setenv("no_proxy", "127.0.0.1")
             answers = shell(calls.replace("8750", os.environ["SECTORWIRE_HTTP_PORT"]))

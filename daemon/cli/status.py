@@ -61,6 +61,7 @@ def status(
 def _show(found: "Condition", address: str, rate: float | None = None) -> None:
     model = f"{found.model_version}, trained {when(found.model_trained_at)}" if found.model_version else "none"
     show(f"Database           {address}")
+    show(f"Daemon             {'running' if found.daemon_running else 'not running'}")
     show(f"Model              {model}")
     show(f"Sectors            {found.sectors:,}")
     show(f"Labelled articles  {found.labelled_articles:,}")

@@ -1,5 +1,6 @@
 """The stream's stored articles."""
 
+from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta
@@ -17,6 +18,7 @@ class Search(Input):
     sector: Name | None = None
     company: Annotated[Name, Meta(description="Any part of a company's name.")] | None = None
     headline: Annotated[Name, Meta(description="Any part of the title.")] | None = None
+    since: Annotated[datetime, Meta(tz=True, description="Only those received since.")] | None = None
     limit: Limit = 50
     cursor: Annotated[str, Meta(description="The `next` of the page before.")] | None = None
 
@@ -28,7 +30,7 @@ def list_articles(call: Call, query: Search) -> ArticlePage:
     One call searches a bounded stretch of the stream, so follow `next` until it is null.
     """
     with call.database.read() as connection:
-        wanted = browsing.Filter(query.sector, query.company, query.headline)
+        wanted = browsing.Filter(query.sector, query.company, query.headline, query.since)
         return browsing.page(connection, wanted, query.limit, query.cursor)
 
 

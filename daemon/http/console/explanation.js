@@ -17,7 +17,7 @@ function reason(each, at) {
   return h("details.reason", { open: each.chosen || at === 0 },
     h("summary", h("b", each.sector), each.chosen ? badge("chosen", "good") : badge("not chosen"),
       h("span.muted", `score ${each.score.toFixed(2)}, needs ${each.threshold.toFixed(2)}`)),
-    h("ul.terms", each.terms.map((one) => term(one, largest))), counts);
+    h("ul.terms", each.terms.filter(({ weight }) => Math.abs(weight) >= 0.005).map((one) => term(one, largest))), counts);
 }
 
 export const companyLinks = (names) => names.map((company) => h("a.chip.company", { href: link("articles", { company }) }, company));
