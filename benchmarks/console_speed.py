@@ -1,24 +1,25 @@
 """Times `--help`, `status` and each view of the console in Chromium, with many articles stored.
 
-    python -m benchmarks.console_speed TRAIN_FILE TEXT_FILE [--articles N] [--sqlite]
+    python -m benchmarks.console_speed [--articles N] [--sqlite]
 
-The articles are TEXT_FILE's, each with a fresh id and sentence, stored by `sectorwire run --from`.
+The articles are reuters-test's, each with a fresh id and sentence, stored by `sectorwire run --from`.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.http_latency import installation, serving
-from benchmarks.kafka_to_postgres import COMMAND, messages
+from benchmarks.http_latency import messages, running
+from tests.daemon.support import Daemon, Site
 
 ROUNDS = 5
 
@@ -47,27 +48,24 @@ def open_view(page: Page, view: str) -> None:
         raise SystemExit(failures)
 
 
-def load(environment: dict[str, str], texts: Path, count: int) -> None:
-    environment["SECTORWIRE_REBUILD_AUTOMATICALLY"] = "false"
-    with subprocess.Popen([*COMMAND, "run", "--from", "-"], env=environment, stdin=subprocess.PIPE) as loader:
-        loader.stdin.writelines(line + b"\n" for line in islice(messages(texts), count))
+def load(site: Site, daemon: Daemon, count: int) -> None:
+    daemon.process.stdin.writelines(islice(messages("reuters-test"), count))
+    daemon.process.stdin.flush()
+    daemon.until(lambda: site.rows("SELECT count(*) FROM articles") == [(count,)])
+    while site.count("story_batches WHERE position IS NULL"):
+        time.sleep(1)
 
 
-def measure(environment: dict[str, str]) -> None:
-    run = partial(subprocess.run, env=environment, check=True, capture_output=True, text=True)
-    print(run([*COMMAND, "status"]).stdout)
+def measure(site: Site, link: str) -> None:
     for command in ("--help", "status"):
-        timed(f"sectorwire {command}", partial(run, [*COMMAND, command]))
-    with serving(environment, "serve") as (_, made), sync_playwright() as playwright:
+        options = {"env": os.environ | site.variables, "cwd": site.folder, "check": True, "capture_output": True}
+        timed(f"sectorwire {command}", partial(subprocess.run, [sys.executable, "-m", "daemon", command], **options))
+    with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(made["link"])
+        page.goto(link)
         page.wait_for_selector(".tiles")
-        open_view(page, "articles")
-        sector = page.locator("#sectors option").last.get_attribute("value")
         searches = [
-            f"articles?sector={sector}",
-            "articles?company=no such company",
-            "articles?headline=no such words",
+            f"articles?{query}" for query in ("sector=earn", "sector=rye", "company=nobody", "headline=nothing")
         ]
         for view in ("overview", "overview?days=365", "articles", *searches, "review", "models", "try", "activity"):
             timed(view, partial(open_view, page, view))
@@ -75,14 +73,12 @@ def measure(environment: dict[str, str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("train", type=Path, help="labelled articles to train on")
-    parser.add_argument("texts", type=Path, help="articles to make the stream from")
     parser.add_argument("--articles", type=int, default=1_000_000)
     parser.add_argument("--sqlite", action="store_true", help="in place of PostgreSQL")
     arguments = parser.parse_args()
-    with installation(arguments.train, arguments.sqlite) as environment:
-        load(environment, arguments.texts, arguments.articles)
-        measure(environment)
+    with running(arguments.sqlite) as (site, daemon, address, token):
+        load(site, daemon, arguments.articles)
+        measure(site, f"{address}/#token={token}")
 
 
 if __name__ == "__main__":
