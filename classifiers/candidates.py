@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, inline, kernel
 
 MOST_CANDIDATES = 12
+_LEAST = -(2**62) * 2 + 1
 
 
 class Candidates(NamedTuple):
@@ -23,15 +24,29 @@ def no_candidates(articles: int, sectors: int) -> Candidates:
 
 @kernel
 def offer(candidates: Candidates, margins: Array, first_sector: int, count: int) -> None:
-    """Merges in `count` columns of margins, which are those of the sectors from `first_sector` on."""
-    best, kept = candidates
-    last = best.shape[1] - 1
-    for article in range(len(best)):
+    """Merges in `count` columns of margins, which are those of the sectors from `first_sector` on.
+
+    Each margin and its sector make one integer that sorts as they do. Taking the largest of those again and again
+    runs in vector registers, where an insertion sort would mispredict at every step.
+    """
+    sectors, kept, offered = candidates.sectors, candidates.margins.view(np.int32), margins.view(np.int32)
+    places = sectors.shape[1]
+    keys = np.empty(count + places, np.int64)
+    for article in range(len(sectors)):
         for column in range(count):
-            margin, place = margins[article, column], last
-            if margin <= kept[article, last]:
-                continue
-            while place > 0 and margin > kept[article, place - 1]:
-                best[article, place], kept[article, place] = best[article, place - 1], kept[article, place - 1]
-                place -= 1
-            best[article, place], kept[article, place] = first_sector + column, margin
+            keys[column] = _sortable(offered[article, column]) << 32 | first_sector + column
+        for place in range(places):
+            keys[count + place] = _sortable(kept[article, place]) << 32 | sectors[article, place]
+        ceiling = -_LEAST
+        for place in range(places):
+            best = _LEAST
+            for at in range(len(keys)):
+                best = max(best, keys[at] if keys[at] < ceiling else _LEAST)
+            ceiling = best if best > _LEAST else ceiling
+            sectors[article, place], kept[article, place] = ceiling & 0xFFFFFFFF, _sortable(ceiling >> 32)
+
+
+@inline
+def _sortable(bits: int) -> int:
+    """Orders a float's bits as its value. It is its own inverse."""
+    return int(np.int64(bits) ^ (np.int64(bits) >> 31 & 0x7FFFFFFF))

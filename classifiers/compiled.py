@@ -4,16 +4,37 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Otherwise every chunk of articles would
+# take its arrays from the operating system afresh, at a fifth of the time of labelling.
+np.empty(30 << 20, np.uint8)
+
+
+def aligned_zeros(shape: int | tuple[int, int], kind: DTypeLike) -> Array:
+    """It starts at a cache line, so that rows of that size do not straddle two."""
+    size = int(np.prod(shape)) * np.dtype(kind).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
 
 def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compile(function, cache=True, nogil=True)
+
+
+def loop(function: Function) -> Function:
+    """A kernel that only fills the arrays that it is given, and so is spared the counting of references to them."""
+    return _compile(function, cache=True, nogil=True, _nrt=False)
 
 
 def inline(function: Function) -> Function:
-    """For a kernel's small helper, whose call would cost more than its work."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    """For a small helper that makes no array, and whose call would cost more than its work."""
+    return _compile(function, forceinline=True, _nrt=False)

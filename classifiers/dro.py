@@ -17,6 +17,8 @@ from scipy.special import xlogy
 from classifiers.compiled import Array, inline, kernel
 from classifiers.solver import Rows
 
+Real = float | np.float32
+
 
 def mutual_information(hits: Array, false_hits: Array, positives: Array | int, negatives: int) -> Array:
     """Between a term and the sector, in nats, from how many positives and negatives have the term."""
@@ -95,7 +97,7 @@ def _expectation(terms: Rows, importance: Array, weights: Array) -> Array:
 
 
 @inline
-def expected_score(linear: float, folded: float, mass: float, spread: float, draws: int) -> float:
+def expected_score(linear: float, folded: Real, mass: Real, spread: Real, draws: int) -> float:
     """The mean of the sampled score, from w·x + b, x·g, x·s and x²·q.
 
     The counts c of n draws have E[u·c] = n (x·g) / (x·s), and E|c|² = n + n (n - 1) Σ p². Taking different terms'

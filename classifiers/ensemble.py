@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifiers.archive import Archive
-from classifiers.candidates import no_candidates, offer
+from classifiers.candidates import Candidates, no_candidates, offer
 from classifiers.compiled import Array
 from classifiers.evidence import Cooccurrence, Opinions
 from classifiers.folds import ALL, FOLDS
@@ -70,10 +70,10 @@ def train_ensemble(archive: Archive, pool: Array, entities: int, recipe: Recipe,
 
     def hold_out(fold: int) -> Fold:
         held, rest = np.flatnonzero(archive.folds == fold), np.flatnonzero(archive.folds != fold)
-        sectors, known = best.sectors[held], labels[rest]
-        rote = learn_rote(naming[rest], known).consult(archive.named, held, sectors, count)
-        dro = RareScorer.of(rare_by_lane[fold], width)(archive.rows, archive.lengths, held, sectors)
-        opinions = Opinions(sectors, best.margins[held], dro, rote, no_sector[held], archive.lengths[held])
+        own, known = Candidates(best.sectors[held], best.margins[held]), labels[rest]
+        rote = learn_rote(naming[rest], known).consult(archive.named, held, own.sectors, count)
+        dro = RareScorer.of(rare_by_lane[fold], width)(archive.rows, archive.lengths, held, own)
+        opinions = Opinions(*own, dro, rote, no_sector[held], archive.lengths[held])
         return Fold(held, opinions, Cooccurrence.of(known))
 
     return Ensemble(

@@ -54,29 +54,39 @@ def gather(opinions: Opinions, together: Array) -> Array:
     """(articles, k, inputs)"""
     sectors, margins, dro, rote, no_sector, lengths = opinions
     inputs = np.empty((len(sectors), sectors.shape[1], len(INPUTS)), np.float32)
-    belief = np.empty(sectors.shape[1], np.float32)
+    places, zero = sectors.shape[1], np.float32(0)
+    belief, share, both = np.empty(places, np.float32), np.empty(places, np.float32), np.empty(places, np.float32)
+    size_input, per_size = np.log(np.diag(together) + 1) / 2 - 2, np.float32(1) / (np.diag(together) + np.float32(1))
     for article in range(len(sectors)):
-        for place, margin in enumerate(margins[article]):
-            belief[place] = min(1.0, max(0.0, margin + 0.75))
+        believed = 0
+        for place in range(places):
+            belief[place] = min(1.0, max(0.0, margins[article, place] + 0.75))
+            share[place] = belief[place] * per_size[sectors[article, place]]
+            believed = place + 1 if belief[place] > 0 else believed
         length = np.log(np.float32(lengths[article] + 10))
         for place, sector in enumerate(sectors[article]):
             margin, size = margins[article, place], together[sector, sector]
-            rival, rank, implied, present, missing, excluded = -1.2, 1, 0.0, 0.0, 0.0, 0.0
-            for other_place, other in enumerate(sectors[article]):
-                if other_place == place:
-                    continue
-                rival = max(rival, margins[article, other_place])
-                rank += margins[article, other_place] > margin
-                both = together[sector, other]
-                if both > 0:
-                    implied = max(implied, belief[other_place] * both / (together[other, other] + 1))
-                    present = max(present, belief[other_place] * both / (size + 1))
-                    missing = max(missing, (1 - belief[other_place]) * both / (size + 1))
-                else:
-                    excluded = max(excluded, belief[other_place] * size / (size + 10))
+            rival, rank, implied, present, missing, excluded = np.float32(-1.2), 1, zero, zero, zero, zero
+            for other in range(places):
+                both[other] = together[sector, np.uint64(sectors[article, other])]
+                rival = max(rival, margins[article, other] - np.float32(9) * (other == place))
+                rank += margins[article, other] > margin
+                missing = max(missing, (np.float32(1) - belief[other]) * both[other] * (other != place))
+            for other in range(believed):
+                if other != place:
+                    implied, present = (
+                        max(implied, share[other] * both[other]),
+                        max(present, belief[other] * both[other]),
+                    )
+                    excluded = max(excluded, belief[other] * (both[other] == 0))
+            present, missing, excluded = (
+                present * per_size[sector],
+                missing * per_size[sector],
+                excluded * size / (size + 10),
+            )
             row = inputs[article, place]
             row[0], row[1], row[2] = min(margin, 2.0), min(max(margin - rival, -2.0), 2.0), 1 / rank
-            row[3], row[4], row[5], row[6], row[7] = np.log(size + 1) / 2 - 2, implied, present, missing, excluded
+            row[3], row[4], row[5], row[6], row[7] = size_input[sector], implied, present, missing, excluded
             row[8], row[9] = min(max(no_sector[article], -1.5), 1.5), length / 2 - 2.5
             row[10] = 0.0 if np.isnan(dro[article, place]) else min(max(dro[article, place] - margin, -1.5), 1.5)
             for at in range(len(ROTE_INPUTS)):

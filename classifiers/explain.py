@@ -8,7 +8,7 @@ import numpy as np
 from classifiers.compiled import Array
 from classifiers.features import BLOCK_NAMES, locate_features
 from classifiers.names.matcher import COMPANY_ALONE
-from classifiers.text import Tokens, surface, tokenise
+from classifiers.text import Tokens, surfaces, tokenise
 
 if TYPE_CHECKING:
     from classifiers.model import Assessment, Model
@@ -77,10 +77,11 @@ def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explan
     wanted = (ranked > 0) & (chosen | (np.cumsum(~chosen) <= RUNNERS_UP))
     texts, reasons = _feature_texts(model, tokens, seen), []
     for sector, score, is_chosen in zip(sectors[wanted], ranked[wanted], chosen[wanted], strict=True):
-        trained = candidates[np.argmax(scores * (decider.shown_as[candidates] == sector))]  # the best of those merged
+        place = np.argmax(scores * (decider.shown_as[candidates] == sector))  # the best of those merged
+        trained = candidates[place]
         margin, bias = float(seen.margins[0, trained]), float(model.scorer.biases[trained])
         terms = _terms(texts, seen.rows.values * model.scorer.weights_of(trained, seen.rows.columns))
-        dro = model.rare(seen.rows, seen.lengths, np.arange(1), np.array([[trained]])).item()
+        dro = float(seen.dro[0, place])
         reasons.append(
             Reason(
                 sector=model.sectors[sector],
@@ -100,13 +101,13 @@ def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explan
 
 def _feature_texts(model: "Model", tokens: Tokens, seen: "Assessment") -> list[tuple[str, str]]:
     """The text and kind of each of the article's features. A word, its root and its place in the lead are one term."""
-    keys, first, end = (part.tolist() for part in locate_features(tokens, seen.mentions))
-    places = dict(zip(keys[::-1], zip(first[::-1], end[::-1], strict=True), strict=True))
-    return [
-        (text if kind == "name" else text.lower(), kind)
-        for key in model.vocabulary.keys[seen.rows.columns].tolist()
-        for text, kind in [(surface(tokens, *places[key]), BLOCK_NAMES[key & 3])]
-    ]
+    keys, first, end = locate_features(tokens, seen.mentions)
+    distinct, earliest = np.unique(keys, return_index=True)
+    wanted = model.vocabulary.keys[seen.rows.columns]
+    places = earliest[np.searchsorted(distinct, wanted)]
+    kinds = [BLOCK_NAMES[key & 3] for key in wanted.tolist()]
+    texts = surfaces(tokens, first[places], end[places])
+    return [(text if kind == "name" else text.lower(), kind) for text, kind in zip(texts, kinds, strict=True)]
 
 
 def _terms(texts: list[tuple[str, str]], weights: Array) -> list[Term]:

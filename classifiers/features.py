@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, inline, kernel
-from classifiers.keytable import build_table, claim, find, mix, scratch
+from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.keytable import build_table, claim, find_all, mix, scratch
+from classifiers.lanes import WIDTH, load, spread, store
+from classifiers.memory import AHEAD, prefetch
 from classifiers.names.matcher import UNKNOWN, Mentions
 from classifiers.solver import Rows
 from classifiers.text import Tokens
@@ -27,6 +29,7 @@ HALF_WEIGHT_WORDS = 200.0
 """News puts what matters first: a word this far into the body counts half, and one in the title double."""
 MOST_FEATURES = 1_000_000
 _MOST_COUNTED = 12_000_000
+_BLOCKS = np.eye(4, WIDTH, dtype=np.float32)
 
 
 class Counts(NamedTuple):
@@ -56,11 +59,27 @@ class Vocabulary:
         return (1 + np.log((1 + self.archive_size) / (1 + np.append(self.articles, 1)))).astype(np.float32)
 
     def weigh(self, counts: Counts) -> Rows:
-        return _weigh(counts, self.table, self._idf, BLOCK_LENGTHS, BLOCK_DAMPING)
+        rows = Rows(np.zeros_like(counts.starts), find_all(self.table, counts.keys), sublinear(counts.counts))
+        _weigh(counts, rows, self._idf, _BLOCKS, BLOCK_LENGTHS, BLOCK_DAMPING, np.empty((1, WIDTH), np.float32))
+        return Rows(rows.starts, rows.columns[: rows.starts[-1]], rows.values[: rows.starts[-1]])
 
 
 def count_features(tokens: Tokens, mentions: Mentions) -> Counts:
-    return _count(tokens, mentions, HALF_WEIGHT_WORDS, LEAD_WORDS)
+    most, lengths = 4 * len(tokens.stem) + len(mentions.key) + 1, np.diff(tokens.sections[::2])
+    counts = Counts(np.zeros(len(lengths) + 1, np.int64), np.empty(most, np.uint64), np.empty(most, np.float32))
+    end = _count(tokens, mentions, HALF_WEIGHT_WORDS, LEAD_WORDS, scratch(3 * lengths.max()), counts)
+    return Counts(counts.starts, counts.keys[:end], counts.counts[:end])
+
+
+@kernel
+def sublinear(counts: Array) -> Array:
+    """About 1 + log(count) above 1, by square roots, which run on many counts at once."""
+    values = np.empty_like(counts)
+    for at in range(len(counts)):
+        values[at] = min(
+            counts[at], np.float32(8) * np.sqrt(np.sqrt(np.sqrt(max(counts[at], np.float32(1))))) - np.float32(7)
+        )
+    return values
 
 
 def learn_vocabulary(batches: Iterable[Counts]) -> Vocabulary:
@@ -123,20 +142,17 @@ def _note(slots: Array, keys: Array, counts: Array, begin: int, end: int, key: n
     return end + (position == end)
 
 
-@kernel
-def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: int) -> Counts:
+@loop
+def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: int, slots: Array, found: Counts) -> int:
     stem, root, sections = tokens.stem, tokens.root, tokens.sections
-    starts = np.zeros(len(sections) // 2 + 1, np.int64)
-    keys, counts = np.empty(5 * len(stem) + 1, np.uint64), np.empty(5 * len(stem) + 1, np.float32)
-    slots = scratch(3 * np.max(sections[2::2] - sections[:-1:2]) + 64)
+    starts, keys, counts = found
     end = 0
     for article in range(len(starts) - 1):
         begin, title, body, stop = end, sections[2 * article], sections[2 * article + 1], sections[2 * article + 2]
         for signed in range(title, stop):
             at, weight = np.uint64(signed), prominence(signed - body, half_weight)
             end = _note(slots, keys, counts, begin, end, feature_key(stem[at], WORD), weight)
-            if root[at] != stem[at]:
-                end = _note(slots, keys, counts, begin, end, feature_key(root[at], WORD), weight)
+            end = _note(slots, keys, counts, begin, end, feature_key(root[at], WORD), weight * (root[at] != stem[at]))
             if signed != title and signed != body:
                 end = _note(slots, keys, counts, begin, end, bigram_key(stem[at - np.uint64(1)], stem[at]), weight)
             if signed < body + lead_words:
@@ -146,7 +162,7 @@ def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: i
                 weight = prominence(mentions.first[mention] - body, half_weight)
                 end = _note(slots, keys, counts, begin, end, feature_key(mentions.key[mention], NAME), weight)
         starts[article + 1] = end
-    return Counts(starts, keys[:end], counts[:end])
+    return end
 
 
 @kernel
@@ -167,26 +183,23 @@ def locate_features(tokens: Tokens, mentions: Mentions) -> tuple[Array, Array, A
     )
 
 
-@kernel
-def _weigh(counts: Counts, table: Array, idf: Array, lengths: Array, damping: Array) -> Rows:
-    columns, values = np.empty(len(counts.keys), np.int32), np.empty(len(counts.keys), np.float32)
-    for at in range(len(columns)):
-        columns[at] = find(table, counts.keys[at])
-    for at in range(len(columns)):
-        count = counts.counts[at]
-        values[at] = (np.float32(1) + np.log(count) if count > 1 else count) * idf[columns[at]]
-    starts, scale, end = np.zeros_like(counts.starts), np.empty(4), np.uint64(0)
+@loop
+def _weigh(counts: Counts, rows: Rows, idf: Array, blocks: Array, lengths: Array, damping: Array, scale: Array) -> None:
+    """Turns columns and term frequencies into scaled tf-idf, in place, and drops the unknown features."""
+    starts, columns, values = rows
+    end = np.uint64(0)
     for article in range(len(starts) - 1):
         first, stop = np.uint64(counts.starts[article]), np.uint64(counts.starts[article + 1])
-        for block in range(4):
-            scale[block] = damping[block] + 1e-12
+        squares = spread(1e-12)
         for at in range(first, stop):
-            scale[counts.keys[at] & np.uint64(3)] += values[at] * values[at]
+            prefetch(idf, columns[min(at + np.uint64(AHEAD), np.uint64(len(columns) - 1))])
+            values[at] *= idf[columns[at]]
+            squares = squares + spread(values[at] * values[at]) * load(blocks, counts.keys[at] & np.uint64(3))
+        store(scale, 0, squares)
         for block in range(4):
-            scale[block] = lengths[block] / np.sqrt(scale[block])
+            scale[0, block] = lengths[block] / np.sqrt(scale[0, block] + damping[block])
         for at in range(first, stop):
             column = columns[at]
-            columns[end], values[end] = column, values[at] * scale[counts.keys[at] & np.uint64(3)]
+            columns[end], values[end] = column, values[at] * scale[0, counts.keys[at] & np.uint64(3)]
             end += np.uint64(column >= 0)
         starts[article + 1] = end
-    return Rows(starts, columns[:end], values[:end])

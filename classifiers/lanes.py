@@ -60,14 +60,18 @@ def store(_: Any, matrix: Any, row: Any, lanes: Any) -> Any:
     return (types.none(matrix, row, lanes), emit) if _is_matrix(matrix) else None
 
 
+def repeated(builder: Any, value: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
+
+
 @intrinsic
 def spread(_: Any, value: Any) -> Any:
     """One number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         number = context.cast(builder, arguments[0], signature.args[0], types.float32)
-        first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+        return repeated(builder, number, WIDTH)
 
     return _LANES(value), emit
 

@@ -27,12 +27,12 @@ from classifiers.text import Tokens, chunks
 class Assessment(NamedTuple):
     """Every stage of scoring some articles."""
 
-    lengths: Array
     mentions: Mentions
     named: Named
     rows: Rows
     margins: Array
     candidates: Array
+    dro: Array
     scores: Array
 
 
@@ -72,12 +72,12 @@ class Model:
         best = no_candidates(len(articles), trained)
         offer(best, margins, 0, trained)
         rote = self.rote.consult(named, articles, best.sectors, trained)
-        dro = self.rare(rows, lengths, articles, best.sectors)
+        dro = self.rare(rows, lengths, articles, best)
         opinions = Opinions(*best, dro, rote, margins[:, trained].copy(), lengths)
         scores = self.combiner.probabilities(gather(opinions, self.cooccurrence.together), best.sectors)
         scores[rows.starts[1:] == rows.starts[:-1]] = 0  # with no known word, only the biases would speak
         self.listed.apply(named, best.sectors, scores)
-        return Assessment(lengths, mentions, named, rows, margins, best.sectors, scores)
+        return Assessment(mentions, named, rows, margins, best.sectors, dro, scores)
 
     def explain(self, title: str, body: str, recall_bias: float = 0.0) -> Explanation:
         return explain(self, title, body, recall_bias)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.archive import Archive
+from classifiers.candidates import Candidates
 from classifiers.compiled import Array, kernel
 from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_information
 from classifiers.features import WORD
 from classifiers.folds import ALL, training_lanes
 from classifiers.lanes import WIDTH
-from classifiers.scorer import by_feature
 from classifiers.solver import Rows, solve
 
 RARE_SHARE, MOST_RARE = 0.05, 100
@@ -29,6 +29,7 @@ SCALE = 4.0
 LATENT_STRETCH = 0.3
 MOST_DRAWS = 40
 COST = 0.2
+LEAST_MARGIN = -0.8
 
 
 class DroWeights(NamedTuple):
@@ -40,48 +41,66 @@ class DroWeights(NamedTuple):
 
 @dataclass(frozen=True)
 class RareScorer:
-    """Feature f has the row expectation[i] for the sector sectors[i], for i in starts[f]:starts[f+1]."""
+    """DRO's expectation form for all the rare sectors."""
 
-    starts: Array
-    sectors: Array
+    term_of: Array
+    """For each feature, its number among those that any sector uses, from 1, or else 0."""
+    terms: Array
+    """(sectors, TERMS) such numbers."""
     expectation: Array
+    """(sectors, TERMS, 4)"""
     biases: Array
-    """By sector, and NaN for one that is not rare."""
+    """NaN for a sector that is not rare."""
 
     @classmethod
     def of(cls, models: Sequence[DroWeights | None], width: int) -> "RareScorer":
-        absent = DroWeights(np.empty(0, np.int32), np.empty((0, 4), np.float32), np.nan)
-        features, rows, biases = zip(*(model or absent for model in models), strict=True)
-        return cls(*by_feature(features, rows, width), np.array(biases, np.float32))
+        features, expectation = np.full((len(models), TERMS), -1), np.zeros((len(models), TERMS, 4), np.float32)
+        biases = np.full(len(models), np.nan, np.float32)
+        for sector, model in enumerate(models):
+            if model:
+                own = sector, slice(len(model.features))
+                features[own], expectation[own], biases[sector] = model
+        used, term_of = np.union1d(features, [-1]), np.zeros(width, np.uint32)
+        term_of[used[1:]] = np.arange(1, len(used))
+        return cls(term_of, np.searchsorted(used, features).astype(np.uint32), expectation, biases)
 
-    def __call__(self, rows: Rows, lengths: Array, articles: Array, candidates: Array) -> Array:
-        """Each candidate's DRO score, or NaN."""
-        return _score(self.starts, self.sectors, self.expectation, self.biases, rows, lengths, articles, candidates)
+    def __call__(self, rows: Rows, lengths: Array, articles: Array, candidates: Candidates) -> Array:
+        """Each candidate's DRO score, or NaN. One that its SVM rules out is not worth the time."""
+        return _score(
+            self.term_of, self.terms, self.expectation, self.biases, rows, lengths, articles, candidates, LEAST_MARGIN
+        )
 
 
 @kernel
 def _score(
-    starts: Array,
-    sectors: Array,
-    expectation: Array,
+    term_of: Array,
+    terms: Array,
+    table: Array,
     biases: Array,
     rows: Rows,
     lengths: Array,
     articles: Array,
-    candidates: Array,
+    candidates: Candidates,
+    least: float,
 ) -> Array:
-    scores, dots = np.empty(candidates.shape, np.float32), np.empty((len(biases), 4), np.float32)
+    scores, values = np.full(candidates.sectors.shape, np.nan, np.float32), np.zeros(terms.size + 1, np.float32)
+    starts, columns, weights = rows
     for place, article in enumerate(articles):
-        dots[:] = 0
-        for at in range(np.uint64(rows.starts[article]), np.uint64(rows.starts[article + 1])):
-            feature, value = np.uint64(rows.columns[at]), rows.values[at]
-            for entry in range(starts[feature], starts[feature + np.uint64(1)]):
-                for part in range(3):
-                    dots[sectors[entry], part] += value * expectation[entry, part]
-                dots[sectors[entry], 3] += value * value * expectation[entry, 3]
-        for rank, sector in enumerate(candidates[place]):
-            linear, draws = dots[sector, 0] + biases[sector], min(lengths[article], MOST_DRAWS)
-            scores[place, rank] = expected_score(linear, dots[sector, 1], dots[sector, 2], dots[sector, 3], draws)
+        first, end, spread_out = np.uint64(starts[article]), np.uint64(starts[article + 1]), False
+        for rank in range(len(scores[place])):
+            sector = np.uint64(candidates.sectors[place, rank])
+            if candidates.margins[place, rank] < least or np.isnan(biases[sector]):
+                continue
+            for at in range(first, first if spread_out else end):
+                values[term_of[np.uint64(columns[at])]] = weights[at]
+            spread_out, linear, folded, mass, spread = True, biases[sector], np.float32(0), np.float32(0), np.float32(0)
+            for term in range(TERMS):
+                value = values[terms[sector, term]]
+                linear, folded = linear + value * table[sector, term, 0], folded + value * table[sector, term, 1]
+                mass, spread = mass + value * table[sector, term, 2], spread + value * value * table[sector, term, 3]
+            scores[place, rank] = expected_score(linear, folded, mass, spread, min(lengths[article], MOST_DRAWS))
+        for at in range(first, end if spread_out else first):
+            values[term_of[np.uint64(columns[at])]] = 0
     return scores
 
 

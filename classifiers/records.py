@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -79,5 +79,5 @@ class Predictions:
     def labels(self) -> list[list[tuple[str, float]]]:
         """Each article's chosen sectors with their scores, rounded to four places."""
         names = [self.sectors[index] for index in self.candidates[self.chosen].tolist()]
-        pairs = zip(names, self.scores[self.chosen].astype(np.float64).round(4).tolist(), strict=True)
-        return [list(islice(pairs, count)) for count in self.chosen.sum(axis=1).tolist()]
+        pairs = list(zip(names, self.scores[self.chosen].astype(np.float64).round(4).tolist(), strict=True))
+        return [pairs[start:end] for start, end in pairwise([0, *np.cumsum(self.chosen.sum(axis=1)).tolist()])]

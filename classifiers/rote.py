@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, kernel, loop
 from classifiers.features import prominence
 from classifiers.keytable import claim, scratch
 from classifiers.names.matcher import UNKNOWN, Mentions
@@ -64,22 +64,29 @@ def learn_rote(naming: sparse.csr_array, labels: sparse.csr_array) -> Rote:
     return Rote(*(part.astype(np.int32) for part in (articles, table.indptr, table.indices, table.data)))
 
 
-@kernel
 def find_named(tokens: Tokens, mentions: Mentions) -> Named:
     most = len(mentions.key)
-    starts, keys, entity = np.zeros_like(mentions.starts), np.empty(most, np.uint64), np.empty(most, np.int32)
-    weight, is_company = np.zeros(most, np.float32), np.zeros(most, np.bool_)
-    slots, end = scratch(np.max(mentions.starts[1:] - mentions.starts[:-1])), 0
+    named = Named(np.zeros_like(mentions.starts), *(np.zeros(most, kind) for kind in (np.int32, np.float32, np.bool_)))
+    end = _find_named(tokens.sections, mentions, scratch(most), np.empty(most, np.uint64), named)
+    return Named(
+        named.starts, named.entity[:end], named.salience[:end] / (named.salience[:end] + 1), named.is_company[:end]
+    )
+
+
+@loop
+def _find_named(sections: Array, mentions: Mentions, slots: Array, keys: Array, named: Named) -> int:
+    starts, entity, weight, is_company = named
+    end = 0
     for article in range(len(starts) - 1):
         for mention in range(mentions.starts[article], mentions.starts[article + 1]):
             if mentions.entity[mention] != UNKNOWN:
                 at = claim(slots, keys, starts[article], end, mentions.key[mention])
                 entity[at] = mentions.entity[mention]
-                weight[at] += prominence(mentions.first[mention] - tokens.sections[2 * article + 1], _HALF_WEIGHT_WORDS)
+                weight[at] += prominence(mentions.first[mention] - sections[2 * article + 1], _HALF_WEIGHT_WORDS)
                 is_company[at] |= mentions.is_company[mention]
                 end += at == end
         starts[article + 1] = end
-    return Named(starts, entity[:end].copy(), weight[:end] / (weight[:end] + np.float32(1)), is_company[:end].copy())
+    return end
 
 
 @kernel

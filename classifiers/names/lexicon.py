@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.compiled import Array, inline
-from classifiers.keytable import build_table, find
 from classifiers.text import word_hashes
 
 SUFFIX, SURE_SUFFIX, WORD_SUFFIX, DOMAIN, OUTSIDE, PARTICLE, OF, TAKES_OF, AND = (1 << bit for bit in range(9))
@@ -47,12 +46,17 @@ WORDS = {
         pentagon police nations community association federation organization organisation institute house index union
         exchange central monetary""",
 }
+_SLOTS = np.uint64(1 << 15)
 
 
 class Lexicon(NamedTuple):
-    table: Array
+    """A table so roomy that each word has a slot of its own, chosen by the bits of its hash from `shift` up."""
+
+    slots: Array
+    """Indices into the other two, whose first entry has no role."""
+    words: Array
     roles: Array
-    """The roles of each word in the table, and last a zero, for a word that is not there."""
+    shift: np.uint64
 
 
 @cache
@@ -61,9 +65,13 @@ def lexicon() -> Lexicon:
     for bits, words in WORDS.items():
         for word in words.split():
             roles[word] = roles.get(word, 0) | bits
-    return Lexicon(build_table(word_hashes(list(roles))), np.array([*roles.values(), 0], np.int64))
+    hashes, slots = word_hashes(list(roles)), np.zeros(_SLOTS, np.uint16)
+    shift = next(at for at in np.arange(48, dtype=np.uint64) if len(np.unique((hashes >> at) % _SLOTS)) == len(hashes))
+    slots[(hashes >> shift) % _SLOTS] = np.arange(1, len(hashes) + 1)
+    return Lexicon(slots, np.insert(hashes, 0, 0), np.array([0, *roles.values()]), shift)
 
 
 @inline
 def role(words: Lexicon, word: np.uint64) -> int:
-    return words.roles[find(words.table, word)]
+    at = words.slots[(word >> words.shift) % _SLOTS]
+    return words.roles[at] * (words.words[at] == word)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
-from classifiers.compiled import Array, inline, kernel
-from classifiers.keytable import build_table, claim, find, find_all, mix, scratch
+from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.keytable import build_table, claim, expect, find, find_all, mix, scratch
 from classifiers.names.lexicon import AND, SUFFIX, Lexicon, lexicon, role
 from classifiers.names.runs import (
     LONGEST_NAME,
@@ -23,7 +23,7 @@ from classifiers.names.runs import (
     find_runs,
     name_key,
 )
-from classifiers.text import Tokens, surface, tokenise
+from classifiers.text import Tokens, surfaces, tokenise
 
 COMPANY_ALONE, COMPANY_IF_MARKED, COMMON_WORD, BLOCKED = 1, 2, 4, 8
 """A variant means a company as it stands; does with a suffix; is also an ordinary word; is to be ignored."""
@@ -71,17 +71,28 @@ class Gazetteer:
         table = build_table(np.concatenate([keys, np.unique(beginnings)]))
         return _Index(table, self.variant_entity, self.variant_traits, self.entity_keys, build_table(self.boilerplate))
 
+    @cached_property
+    def _shown(self) -> Array:
+        return np.array([*self.entities, None], object)
+
     def mentions(self, tokens: Tokens) -> Mentions:
-        return _match(tokens, find_runs(tokens, lexicon()), lexicon(), self._index)
+        runs = find_runs(tokens, lexicon())
+        most, kinds = (
+            int((runs.end - runs.first).sum()) + len(runs.first),
+            (np.int32, np.uint64, np.int32, np.int32, np.bool_),
+        )
+        found = Mentions(np.zeros(len(tokens.sections) // 2 + 1, np.int64), *(np.empty(most, kind) for kind in kinds))
+        count = _match(tokens, runs, lexicon(), self._index, found)
+        return Mentions(np.cumsum(found.starts), *(part[:count] for part in found[1:]))
 
     def companies(self, tokens: Tokens, mentions: Mentions) -> list[list[str]]:
         """Each article's distinct companies, in order of first mention."""
-        counts, entity, first, end = (part.tolist() for part in _distinct_companies(mentions))
-        known = self.entities
-        names = (
-            known[e] if e != UNKNOWN else surface(tokens, f, t) for e, f, t in zip(entity, first, end, strict=True)
-        )
-        return [list(islice(names, count)) for count in counts]
+        starts, chosen = _distinct_companies(mentions, scratch(len(mentions.key)))
+        names = self._shown[mentions.entity[chosen]]
+        unknown = mentions.entity[chosen] == UNKNOWN
+        names[unknown] = surfaces(tokens, mentions.first[chosen[unknown]], mentions.end[chosen[unknown]])
+        listed = names.tolist()
+        return [listed[start:end] for start, end in pairwise(starts.tolist())]
 
     def entities_named(self, names: Sequence[str]) -> Array:
         """The entity that has each variant, in any case and with or without a legal suffix, or UNKNOWN."""
@@ -131,19 +142,18 @@ def _longest(tokens: Tokens, words: Lexicon, table: Array, variants: int, first:
     return best, end
 
 
-@kernel
-def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index) -> Mentions:
-    most = len(tokens.word) + len(runs.first)
-    starts = np.zeros(len(tokens.sections) // 2 + 1, np.int64)
-    entity, first, end = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
-    key, is_company = np.empty(most, np.uint64), np.empty(most, np.bool_)
+@loop
+def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index, found: Mentions) -> int:
+    """Fills the mentions, with each article's count in place of its end, and gives their total."""
+    starts, entity, key, first, end, is_company = found
     count = taken = 0
     for run in range(len(runs.first)):
         article, begin, name_end, traits = runs.article[run], runs.first[run], runs.end[run], runs.traits[run]
+        later = runs.first[min(run + 8, len(runs.first) - 1)]
+        expect(index.table, mix(NO_NAME, tokens.word[later]))
+        expect(index.table, mix(mix(NO_NAME, tokens.word[later]), tokens.word[min(later + 1, len(tokens.word) - 1)]))
         body = tokens.sections[2 * article + 1]
         stop = body if begin < body else tokens.sections[2 * article + 2]
-        if find(index.boilerplate, context_key(tokens, article, begin, name_end)) >= 0:
-            continue
         shouted, before = traits & SHOUTED != 0, count
         opening = begin + (traits & OPENS_SENTENCE != 0)  # up to here, a capital letter shows nothing
         explained = taken >= name_end
@@ -173,8 +183,10 @@ def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index) -> Mention
             entity[count], key[count] = UNKNOWN, name_key(tokens.word, words, begin, name_end)
             first[count], end[count], is_company[count] = begin, runs.suffix_end[run], True
             count += 1
+        if count > before and find(index.boilerplate, context_key(tokens, article, begin, name_end)) >= 0:
+            count = before
         starts[article + 1] += count - before
-    return Mentions(np.cumsum(starts), entity[:count], key[:count], first[:count], end[:count], is_company[:count])
+    return count
 
 
 @inline
@@ -187,20 +199,17 @@ def _is_delimited(tokens: Tokens, runs: Runs, run: int) -> bool:
 
 
 @kernel
-def _distinct_companies(mentions: Mentions) -> tuple[Array, Array, Array, Array]:
-    starts = mentions.starts
-    counts = np.zeros(len(starts) - 1, np.int64)
-    keys, chosen = np.empty(len(mentions.key), np.uint64), np.empty(len(mentions.key), np.int64)
-    slots = scratch(np.max(starts[1:] - starts[:-1]))
+def _distinct_companies(mentions: Mentions, slots: Array) -> tuple[Array, Array]:
+    """One mention of each of an article's companies, and where each article's begin."""
+    ends, entity, key, _, _, is_company = mentions
+    starts, keys, chosen = np.zeros(len(ends), np.int64), np.empty(len(key), np.uint64), np.empty(len(key), np.int64)
     count = 0
-    for article in range(len(counts)):
-        begin = count
-        for mention in range(starts[article], starts[article + 1]):
-            if mentions.is_company[mention]:
-                position = claim(slots, keys, begin, count, mentions.key[mention])
-                if position == count or mentions.entity[mention] == UNKNOWN:  # later spellings are seldom in capitals
+    for article in range(len(ends) - 1):
+        for mention in range(ends[article], ends[article + 1]):
+            if is_company[mention]:
+                position = claim(slots, keys, starts[article], count, key[mention])
+                if position == count or entity[mention] == UNKNOWN:  # later spellings are seldom in capitals
                     chosen[position] = mention
                 count += position == count
-        counts[article] = count - begin
-    chosen = chosen[:count]
-    return counts, mentions.entity[chosen], mentions.first[chosen], mentions.end[chosen]
+        starts[article + 1] = count
+    return starts, chosen[:count]

@@ -19,7 +19,7 @@ from classifiers.alphabet import (
     SPACE,
     UPPER,
 )
-from classifiers.compiled import Array, inline, kernel
+from classifiers.compiled import Array, inline, loop
 from classifiers.keytable import mix
 from classifiers.names.lexicon import (
     AND,
@@ -57,11 +57,14 @@ class Runs(NamedTuple):
     traits: Array
 
 
-@kernel
 def find_runs(tokens: Tokens, words: Lexicon) -> Runs:
-    word, flags = tokens.word, tokens.flags
-    found = np.empty((6, len(word)), np.int32)
-    count = 0
+    found = np.empty((len(Runs._fields), len(tokens.word)), np.int32)
+    return Runs(*found[:, : _find_runs(tokens, words, found)])
+
+
+@loop
+def _find_runs(tokens: Tokens, words: Lexicon, found: Array) -> int:
+    flags, count = tokens.flags, 0
     for section in range(len(tokens.sections) - 1):
         begin, stop = tokens.sections[section], tokens.sections[section + 1]
         shouted = _is_shouted(tokens, begin, stop, section % 2 == 0)
@@ -81,9 +84,7 @@ def find_runs(tokens: Tokens, words: Lexicon) -> Runs:
             found[0, count], found[1, count], found[2, count] = section // 2, first, end
             found[3, count], found[4, count], found[5, count] = suffix_end, ticker, traits
             count += 1
-    return Runs(
-        found[0, :count], found[1, :count], found[2, :count], found[3, :count], found[4, :count], found[5, :count]
-    )
+    return count
 
 
 @inline
@@ -110,10 +111,10 @@ def context_key(tokens: Tokens, article: int, first: int, end: int) -> np.uint64
 def _is_shouted(tokens: Tokens, begin: int, stop: int, is_title: bool) -> bool:
     """Whether a section is in capitals or, for a title, in Title Case."""
     long_words = capitalised = 0
-    for at in range(begin, min(stop, begin + 60)):
-        if tokens.end[at] - tokens.start[at] > 3 and not tokens.flags[at] & DIGIT:
-            long_words += 1
-            capitalised += tokens.flags[at] & (UPPER if is_title else UPPER | LOWER) == UPPER
+    for at in range(np.uint64(begin), np.uint64(min(stop, begin + 64))):
+        is_long = (tokens.end[at] - tokens.start[at] > 3) & (tokens.flags[at] & DIGIT == 0)
+        long_words += is_long
+        capitalised += is_long & (tokens.flags[at] & (UPPER if is_title else UPPER | LOWER) == UPPER)
     return long_words > 1 and capitalised > 0.85 * long_words
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import mutual_info_score
 
+from classifiers.candidates import Candidates
 from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_information
 from classifiers.rare import MOST_DRAWS, DroWeights, RareScorer
 from classifiers.records import Example
@@ -50,7 +51,9 @@ def test_served_score_is_the_mean_of_the_sampled_scores(space, draws, seed):
     weights = np.random.default_rng(seed).normal(0.3, 0.3, TERMS + ARTICLES)
     sampled = expand(space, row, draws, 4000) @ weights + 0.5
     scorer = RareScorer.of([None, DroWeights(np.arange(TERMS), space.expectation(weights), 0.5)], TERMS)
-    ((absent, served),) = scorer(as_rows(row), np.array([draws]), np.arange(1), np.array([[0, 1]]))
+    ((absent, served),) = scorer(
+        as_rows(row), np.array([draws]), np.arange(1), Candidates(np.int32([[0, 1]]), np.float32([[0, 0]]))
+    )
     latent_part = sampled.mean() - (row @ weights[:TERMS]).item() - 0.5
     assert np.isnan(absent)
     assert served == pytest.approx(sampled.mean(), abs=0.06 * latent_part)

@@ -27,10 +27,11 @@ def test_take_keeps_the_chosen_rows():
 
 
 def test_scorer_is_a_matrix_product():
-    matrix, weights = random_matrix(9, 40, 0.3, 1), random_matrix(5, 40, 0.3, 2)
-    scorer = Scorer.of([(weights[[at]].indices, weights[[at]].data, at) for at in range(5)], 40)
-    np.testing.assert_allclose(scorer(as_rows(matrix)), (matrix @ weights.T).toarray() + np.arange(5), rtol=1e-5)
-    assert np.array_equal(scorer.weights_of(3, np.arange(40)), weights.toarray()[3])
+    matrix, weights = random_matrix(9, 40, 0.3, 1), random_matrix(20, 40, 0.3, 2)
+    scorer = Scorer.of([(weights[[at]].indices, weights[[at]].data, at) for at in range(20)], 40)
+    kept = np.array([scorer.weights_of(at, np.arange(40)) for at in range(20)])
+    np.testing.assert_allclose(scorer(as_rows(matrix))[:, :20], matrix @ kept.T + np.arange(20), atol=1e-5)
+    np.testing.assert_allclose(kept, weights.toarray(), atol=1 / 254)
 
 
 def test_candidates_are_the_best_margins_however_they_are_offered():

@@ -1,16 +1,17 @@
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.text import fingerprints, surface, tokenise
+from classifiers.text import fingerprints, surfaces, tokenise
 
 
 def words(text):
     tokens = tokenise([""], [text])
-    return [surface(tokens, at, at + 1) for at in range(len(tokens.word))]
+    return surfaces(tokens, np.arange(len(tokens.word)), np.arange(len(tokens.word)) + 1)
 
 
 def hashes(text, part="word"):
