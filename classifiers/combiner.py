@@ -14,8 +14,7 @@ from classifiers.compiled import Array, inline, kernel
 from classifiers.lanes import WIDTH, load, maximum, spread, store, total
 
 NETWORKS = 4
-GROUPS = 1
-"""Of eight hidden units."""
+"""Each has one group of eight hidden units."""
 DIRECT_PENALTY, HIDDEN_PENALTY, OFFSET_PENALTY = 1.5, 1.0, 6.0
 USUAL_SLOPE, USUAL_INTERCEPT = 4.5, 0.5
 """Log-odds against SVM margin, where there is too little data to say otherwise."""
@@ -78,11 +77,11 @@ def _refine(regression: Array, cases: Cases, sector_count: int, random: np.rando
     from scipy.optimize import minimize
 
     width = cases.inputs.shape[1] + 1
-    sizes = width, GROUPS * width * WIDTH, GROUPS * WIDTH, sector_count
+    sizes = width, width * WIDTH, WIDTH, sector_count
     penalty = np.repeat([DIRECT_PENALTY, HIDDEN_PENALTY, HIDDEN_PENALTY, OFFSET_PENALTY], sizes)
     prior, start = np.zeros(sum(sizes)), random.normal(0, 0.3, sum(sizes)) * np.repeat([0, 1, 1, 0], sizes)
     prior[:width] = regression
-    start[width : width + sizes[1]] *= np.repeat(np.tile(np.append(cases.inputs.any(axis=0), True), GROUPS), WIDTH)
+    start[width : width + sizes[1]] *= np.repeat(np.append(cases.inputs.any(axis=0), True), WIDTH)
 
     def parts(flat: Array) -> tuple[Array, ...]:
         direct, inner, outer, offsets = np.split(flat.astype(np.float32), np.cumsum(sizes[:-1]))

@@ -1,4 +1,4 @@
-"""Why an article got its sectors, and what a model knows of a company. All of it is read from the real scoring."""
+"""Why an article got its sectors, read from the real scoring."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,7 +7,6 @@ import numpy as np
 
 from classifiers.compiled import Array
 from classifiers.features import BLOCK_NAMES, locate_features
-from classifiers.names.matcher import COMPANY_ALONE
 from classifiers.text import Tokens, surfaces, tokenise
 
 if TYPE_CHECKING:
@@ -56,17 +55,6 @@ class Explanation:
     sectors: list[Reason]
     """The chosen ones, and the closest that were not."""
     companies: list[str]
-
-
-@dataclass(frozen=True)
-class CompanyProfile:
-    name: str
-    is_company: bool
-    variants: list[str]
-    articles: int
-    sectors: dict[str, int]
-    """Its articles in each sector that it points to, the largest first."""
-    listed_sectors: list[str]
 
 
 def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explanation:
@@ -126,25 +114,3 @@ def _rote_counts(model: "Model", seen: "Assessment", sector: int) -> list[RoteCo
             name, articles = model.gazetteer.entities[entity], int(model.rote.articles[entity])
             counts.append(RoteCount(name, is_company, articles, together, listed))
     return sorted(counts, key=lambda count: (not count.listed, -count.with_sector / (count.articles + 1)))[:MOST_FOR]
-
-
-def profile(model: "Model", name: str) -> CompanyProfile | None:
-    gazetteer, shown_as = model.gazetteer, model.decider.shown_as
-    entity = int(gazetteer.entities_named([name])[0])
-    if entity < 0:
-        return None
-    variants = np.flatnonzero(gazetteer.variant_entity == entity)
-    sectors: dict[str, int] = {}
-    for sector, count in sorted(model.rote.of_entity(entity).items(), key=lambda pair: -pair[1]):
-        if shown_as[sector] >= 0:  # merged sectors may share articles, so the larger count stands for both
-            sectors.setdefault(model.sectors[shown_as[sector]], count)
-    shown, traits = gazetteer.entities[entity], gazetteer.variant_traits[variants]
-    spellings = [gazetteer.variants[variant] for variant in variants]
-    return CompanyProfile(
-        name=shown,
-        is_company=bool((traits & COMPANY_ALONE).any() or shown not in spellings),
-        variants=list(dict.fromkeys([shown, *spellings])),
-        articles=int(model.rote.articles[entity]),
-        sectors=sectors,
-        listed_sectors=sorted({model.sectors[at] for at in shown_as[model.listed.of_entity(entity)] if at >= 0}),
-    )

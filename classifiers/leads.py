@@ -9,7 +9,7 @@ import numpy as np
 
 from classifiers.alphabet import DIGIT
 from classifiers.compiled import Array, kernel
-from classifiers.text import Tokens, surface, tokenise
+from classifiers.text import Tokens, surfaces, tokenise
 
 WORDS = 32
 LEAD_CHARACTERS = 240
@@ -25,8 +25,9 @@ def spell(keys: Collection[int], titles: Sequence[str], bodies: Sequence[str]) -
     """How these articles most often write each key's word. A key that none of them has is left out."""
     tokens = _leads(titles, bodies)
     found, spellings = _keys(tokens), defaultdict[int, Counter[str]](Counter)
-    for at in np.flatnonzero(np.isin(found, list(keys))).tolist():
-        spellings[int(found[at])][surface(tokens, at, at + 1).lower()] += 1
+    places = np.flatnonzero(np.isin(found, list(keys)))
+    for key, word in zip(found[places].tolist(), surfaces(tokens, places, places + 1), strict=True):
+        spellings[key][word.lower()] += 1
     return {key: counts.most_common(1)[0][0] for key, counts in spellings.items()}
 
 

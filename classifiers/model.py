@@ -11,17 +11,18 @@ from classifiers.combiner import Combiner
 from classifiers.compiled import Array
 from classifiers.decision import Decider
 from classifiers.evidence import Cooccurrence, Opinions, gather
-from classifiers.explain import CompanyProfile, Explanation, explain, profile
+from classifiers.explain import Explanation, explain
 from classifiers.features import Vocabulary, count_features
 from classifiers.listed import ListedSectors
 from classifiers.names.matcher import Gazetteer, Mentions
 from classifiers.packing import pack, unpack
+from classifiers.profiles import CompanyProfile, profile
 from classifiers.rare import RareScorer
 from classifiers.records import Predictions
 from classifiers.rote import Named, Rote, find_named
 from classifiers.scorer import Scorer
 from classifiers.solver import Rows
-from classifiers.text import Tokens, chunks
+from classifiers.text import Tokens, chunks, fingerprint
 
 
 class Assessment(NamedTuple):
@@ -55,14 +56,13 @@ class Model:
         """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds."""
         candidates, scores = no_candidates(len(titles), len(self.decider.thresholds))
         companies: list[list[str]] = []
+        prints = np.empty(len(titles), np.int64)
         for first, tokens in chunks(titles, bodies):
-            assessment = self.assess(tokens)
-            companies += self.gazetteer.companies(tokens, assessment.mentions)
-            candidates[first : len(companies)], scores[first : len(companies)] = (
-                assessment.candidates,
-                assessment.scores,
-            )
-        return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies)
+            seen = self.assess(tokens)
+            companies += self.gazetteer.companies(tokens, seen.mentions)
+            own = slice(first, len(companies))
+            candidates[own], scores[own], prints[own] = seen.candidates, seen.scores, fingerprint(tokens)
+        return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies, prints)
 
     def assess(self, tokens: Tokens) -> Assessment:
         trained, lengths = len(self.decider.thresholds), np.diff(tokens.sections[::2])

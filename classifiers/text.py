@@ -84,21 +84,21 @@ def word_hashes(words: Sequence[str]) -> Array:
 
 def fingerprints(titles: Sequence[str], bodies: Sequence[str]) -> Array:
     """A signed 64-bit value an article, equal for copies whatever their headline, case, spacing and punctuation."""
-    parts = [_fingerprints(tokens) for _, tokens in chunks(titles, bodies)]
-    return np.concatenate([np.empty(0, np.uint64), *parts]).view(np.int64)
+    parts = [fingerprint(tokens) for _, tokens in chunks(titles, bodies)]
+    return np.concatenate([np.empty(0, np.int64), *parts])
 
 
 @kernel
-def _fingerprints(tokens: Tokens) -> Array:
+def fingerprint(tokens: Tokens) -> Array:
     """Publishers rewrite headlines, so a title counts only where the body is too short to tell stories apart."""
     prints = np.empty(len(tokens.sections) // 2, np.uint64)
     for article in range(len(prints)):
         title, body, end = tokens.sections[2 * article : 2 * article + 3]
         key = _SEED
         for word in tokens.word[body if end - body >= 30 else title : end]:
-            key = mix(key, word)
-        prints[article] = key
-    return prints
+            key = (key << np.uint64(7) | key >> np.uint64(57)) * np.uint64(5) + word
+        prints[article] = mix(_SEED, key)
+    return prints.view(np.int64)
 
 
 @inline

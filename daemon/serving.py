@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from classifiers.model import Model
 from classifiers.ner import LiveNer
 from classifiers.records import Predictions
-from classifiers.text import fingerprints
 from daemon.batch import texts
 from daemon.errors import NoModelError
 from daemon.feeds.article import Article
@@ -65,8 +64,8 @@ class Labeller:
 
     def score(self, articles: Sequence[Article], arrivals: Sequence[int]) -> Scored:
         """All that the store keeps of these articles."""
-        prints = fingerprints(*texts(articles)).tolist()
-        return Scored(articles, arrivals, prints, self.predict(articles), self.sector_ids, self.version)
+        predictions = self.predict(articles)
+        return Scored(articles, arrivals, predictions.fingerprints.tolist(), predictions, self.sector_ids, self.version)
 
 
 def load_labeller(database: Database, settings: ModelSettings, version: int | None = None) -> Labeller:

@@ -1,11 +1,12 @@
 """`explain`."""
 
+import json
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from daemon.cli import common
-from daemon.cli.output import show, show_json, show_table
+from daemon.cli.output import show, show_table
 from daemon.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,9 +29,12 @@ def explain(
     encoding: common.Encoding = "utf-8",
     as_json: common.AsJson = False,
 ) -> None:
-    """Show the words, companies and Rote counts behind an article's sectors."""
+    """Show the words, companies and Rote counts behind an article's sectors.
+
+    With --json, each article is one line.
+    """
     from dataclasses import asdict
-    from pathlib import Path
+    from os.path import exists
 
     from daemon.cli import reading
     from daemon.feeds.article import Article
@@ -43,7 +47,7 @@ def explain(
         labeller = load_labeller(database, settings, model)
         with database.read() as connection:
             text = (title, body) if article is None else find_text(connection, article)
-    if text is None and article != "-" and not Path(str(article)).exists():
+    if text is None and article != "-" and not exists(str(article)):
         raise InputError(f"{article!r} is neither the id of an article that can be shown, nor a file.")
     records = (
         iter([Article(article or "", *text)])
@@ -54,7 +58,7 @@ def explain(
     for each in articles:
         explanation = labeller.model.explain(each.title, each.body, labeller.recall_bias)
         if as_json:
-            show_json({"id": each.id, "model_version": labeller.version} | asdict(explanation))
+            print(json.dumps({"id": each.id, "model_version": labeller.version} | asdict(explanation)))
         else:
             _show(each.title or each.id, explanation)
     articles.raise_for_faults("the rest were explained")

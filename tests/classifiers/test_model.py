@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from benchmarks.corpora import texts
 from classifiers.errors import ModelFormatError
 from classifiers.model import Model
+from classifiers.text import fingerprints
 from tests.classifiers.support import sectors_of
 
 
@@ -36,6 +37,10 @@ def test_any_text_is_scored_and_explained(model, articles):
     assert together == [answers(model, [title], [body])[0] for title, body in articles]
     assert all(0 <= score <= 1 for _, scores, _, _ in together for score in scores)
     assert model.explain(*articles[0]).companies == together[0][3]
+
+
+def test_predictions_carry_the_fingerprints(model, unseen):
+    assert model.predict(*texts(unseen)).fingerprints.tolist() == fingerprints(*texts(unseen)).tolist()
 
 
 def test_empty_batch_gives_nothing(model):

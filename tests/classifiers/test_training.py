@@ -70,7 +70,7 @@ def test_older_articles_are_no_sure_negatives_for_a_new_sector(archive, unseen):
         report = score(trained(older + [replace(each, batch=batch) for each in newer]).model, unseen)
         return next(sector.f1 for sector in report.sectors if sector.sector == "Banking")
 
-    assert f1(batch=1) > max(0.7, f1(batch=0) + 0.1)
+    assert f1(batch=1) > f1(batch=0) + 0.3
 
 
 def test_labels_from_the_wrong_column_are_refused_at_once():
