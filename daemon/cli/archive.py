@@ -1,5 +1,6 @@
 """`import`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,7 +53,7 @@ def import_(
 def _mention_code_tables(files: list[str]) -> None:
     """RCV1's stories carry bare codes, and their names are in a file that holds no article."""
     for table in (Path(folder, name) for folder in files for name in ("codes.zip", "industry_codes.txt")):
-        if table.is_file():
+        if os.path.isfile(table):
             options = "--code-length 6 --merge-same-names"
             say(f"To name RCV1's codes and roll them up: `sectorwire sectors load {table} {options}`.")
             return

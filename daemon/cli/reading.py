@@ -24,8 +24,8 @@ def field_map(pairs: Sequence[str] | None) -> dict[str, str] | None:
     return dict(pair.split("=", 1) for pair in pairs) if pairs else None
 
 
-def records(paths: Iterable[str], settings: FeedSettings, options: FileOptions) -> Records:
-    decoder = Decoder(settings)
+def records(paths: Iterable[str], settings: FeedSettings, options: FileOptions, with_labels: bool = True) -> Records:
+    decoder = Decoder(settings, with_labels=with_labels)
     for path in paths:
         yield from read(path, decoder, options)
 

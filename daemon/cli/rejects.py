@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.cli import common
-from daemon.cli.output import counted, say, show, show_json, show_table
+from daemon.cli.output import counted, say, show, show_json, show_table, when
 from daemon.errors import InputError
-from daemon.feeds.errors import CAUSES
+from daemon.feeds.errors import CAUSES, PURGED
 
 if TYPE_CHECKING:
     from daemon.store.rejects import Entry
@@ -35,8 +35,8 @@ def list_(
         show_json({"total": sum(counts.values()), "causes": counts, "rejects": entries})
         return
     if entries:
-        rows = [(str(e.id), f"{e.created_at:%Y-%m-%d %H:%M:%S}", _place(e), e.cause, e.detail) for e in entries]
-        show_table(("Id", "Stored (UTC)", "From", "Cause", "Detail"), rows)
+        rows = [(str(e.id), when(e.created_at), _place(e), e.cause, e.detail) for e in entries]
+        show_table(("Id", "Stored", "From", "Cause", "Detail"), rows)
     causes = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     show(f"{counted(sum(counts.values()), 'reject')} in all: {causes}." if counts else "There are no rejects.")
 
@@ -61,8 +61,8 @@ def show_one(
     elif as_json:
         show_json(asdict(entry) | {"key": key or None, "payload": text, "payload_base64": reject.payload})
     else:
-        show(f"Reject {entry.id}, stored {entry.created_at:%Y-%m-%d %H:%M:%S} UTC")
-        show(f"From:    {_place(entry)}" + (f", key {key[:200]!s}" if key else ""))
+        show(f"Reject {entry.id}, stored {when(entry.created_at)}")
+        show(f"From:    {_place(entry)}" + (f", key {key[:200]}" if key else ""))
         show(f"Cause:   {entry.cause}: {entry.detail}")
         show(f"Message: {text[:SHOWN_CHARACTERS]}")
         if len(text) > SHOWN_CHARACTERS:
@@ -95,7 +95,8 @@ def replay(
                 rejects.load(connection, reject_id)
         chosen = rejects.matching(ids or (), _known(cause), not_from=settings.kafka_feedback_topic)
         labeller = load_labeller(database, settings)
-        replayed = replaying.replay(database, Decoder(settings), labeller, chosen, common.actor(), commit=not dry_run)
+        decoder = Decoder(settings, with_labels=False)
+        replayed = replaying.replay(database, decoder, labeller, chosen, common.actor(), commit=not dry_run)
     if as_json:
         show_json(replayed)
         return
@@ -106,7 +107,7 @@ def replay(
 
 
 def _known(cause: str | None) -> str | None:
-    if cause not in (None, "purged", *CAUSES):
+    if cause not in (None, PURGED, *CAUSES):
         raise InputError(f"There is no cause {cause!r}: choose from {', '.join(CAUSES)}.")
     return cause
 

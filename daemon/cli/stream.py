@@ -50,7 +50,7 @@ def run(
     settings = load_settings(**kafka, http_port=http_port, field_map=reading.field_map(field_map))
     configure_logs(settings)
     options = reading.FileOptions(encoding, split=split)
-    runner.run(settings, None if file is None else reading.records([file], settings, options))
+    runner.run(settings, None if file is None else reading.records([file], settings, options, with_labels=False))
 
 
 @app.command()
@@ -74,7 +74,8 @@ def publish(
     settings = load_settings(**kafka, field_map=reading.field_map(field_map))
     # The daemon that reads the topic will put the prefixes before the ids.
     unprefixed = settings.model_copy(update={"id_prefix": "", "ids_by_source": False})
-    articles = reading.GoodArticles(reading.records([file], unprefixed, reading.FileOptions(encoding, split=split)))
+    options = reading.FileOptions(encoding, split=split)
+    articles = reading.GoodArticles(reading.records([file], unprefixed, options, with_labels=keep_labels))
     sent = kafka_publisher.publish((each if keep_labels else replace(each, labels=None) for each in articles), settings)
     show(f"Published {counted(sent, 'article')} to {settings.kafka_topic}.")
     articles.raise_for_faults("the rest were published")

@@ -9,7 +9,7 @@ MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_MARKUP_CHARACTERS = 5_000_000
 MAX_NAME_CHARACTERS = 512
-"""Of an id, a source or a sector. At four bytes each they still fit in a PostgreSQL index entry."""
+"""Of an id or a source. At four bytes each they still fit in a PostgreSQL index entry."""
 MAX_LABELS = 1000
 
 Status = Literal["usable", "withheld", "canceled"]

@@ -22,9 +22,10 @@ PLACEHOLDER = "[Removed]"  # NewsAPI's title for a removed article; they all sha
 
 
 class Builder:
-    def __init__(self, settings: FeedSettings, calendar: Calendar) -> None:
+    def __init__(self, settings: FeedSettings, calendar: Calendar, with_labels: bool = True) -> None:
         self._settings = settings
         self._calendar = calendar
+        self._with_labels = with_labels
 
     def article(self, fields: Fields) -> Article:
         given = {name: value for name, value in fields.items() if not _is_blank(value)}
@@ -43,7 +44,7 @@ class Builder:
             body=body,
             published_at=self._calendar.past("published_at", given.get("published_at")),
             source=source,
-            labels=read_labels(given.get("labels"), self._settings.label_separator),
+            labels=read_labels(given.get("labels"), self._settings.label_separator) if self._with_labels else None,
             version=_version(given.get("version")),
             updated_at=self._calendar.past("updated_at", given.get("updated_at")),
             status=status,

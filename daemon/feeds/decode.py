@@ -21,12 +21,14 @@ _KNOWN_GOOD_LIMIT = 10_000
 
 
 class Decoder:
-    def __init__(self, settings: FeedSettings, calendar: Calendar | None = None) -> None:
+    def __init__(self, settings: FeedSettings, calendar: Calendar | None = None, with_labels: bool = True) -> None:
+        """Where labels are not wanted, a field of that name can be no reason to refuse an article."""
         self.settings = settings
         self.field_map = FieldMap(settings.field_map)
         self._calendar = calendar or Calendar(settings.date_format)
-        self.build = Builder(settings, self._calendar).article
+        self.build = Builder(settings, self._calendar, with_labels).article
         self._expects_own = settings.model_dump(include=set(FeedSettings.model_fields)) == FeedSettings().model_dump()
+        self._with_labels = with_labels
         self._known_good: set[object] = {None}
         """Sources and lists of labels that `build` has passed unchanged."""
 
@@ -66,7 +68,7 @@ class Decoder:
             and not ("\0" in name or "\0" in title or "\0" in body or title == PLACEHOLDER)
             and (published is None or (published.tzinfo is UTC and EPOCH < published <= self._calendar.horizon))
             and article.source in self._known_good
-            and article.labels in self._known_good
+            and (not self._with_labels or article.labels in self._known_good)
             and (article.updated_at is None or self._calendar.past("", article.updated_at) is article.updated_at)
             and article.embargoed_until is None
             and (("<" not in title and "&" not in title) or plain(title) is title)

@@ -6,6 +6,8 @@ Cause = Literal[
     "encoding", "syntax", "unsupported_format", "not_an_article", "invalid_field", "too_large", "too_deep", "unsafe_xml"
 ]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
+PURGED = "purged"
+"""The status of an article, or the cause of a reject, whose text was erased. The row stays, to stop a redelivery."""
 
 
 class DecodeError(Exception):

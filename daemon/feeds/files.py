@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import sys
 import tarfile
@@ -39,7 +40,7 @@ def read(path: str | Path, decoder: Decoder, options: FileOptions = _DEFAULTS) -
 
     Raises `FileError` where reading cannot go on.
     """
-    paths = _files_in(Path(path)) if path != "-" and Path(path).is_dir() else [path]
+    paths = _files_in(Path(path)) if path != "-" and os.path.isdir(path) else [path]
     records = chain.from_iterable(_read_file(str(one), decoder, options) for one in paths)
     return _merged_by_id(records) if options.row_per_label else records
 

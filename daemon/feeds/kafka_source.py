@@ -26,7 +26,7 @@ class KafkaSource:
 
     def __init__(self, settings: Settings, database: Database, metrics: Metrics) -> None:
         self._settings, self._database, self._metrics = settings, database, metrics
-        self._decode = Decoder(settings).decode
+        self._decode = Decoder(settings, with_labels=False).decode
         self._membership: Membership | None = None
         self._was_admitted = False
 

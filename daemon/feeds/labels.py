@@ -2,10 +2,11 @@
 
 import re
 
-from daemon.feeds.article import MAX_LABELS, MAX_NAME_CHARACTERS
+from daemon.feeds.article import MAX_LABELS
 from daemon.feeds.errors import DecodeError, quoted, too_large
 from daemon.feeds.text import storable
 from daemon.feeds.wire import parse_json
+from daemon.taxonomy import LONGEST_NAME
 
 _SEPARATORS = re.compile(r"[;|\n]")
 _PYTHON_LIST = re.compile(r"""\[\s*+(?:(?:'[^'\\]*+'|"[^"\\]*+")[,\s]*+)++\]""")
@@ -26,8 +27,8 @@ def read_labels(value: object, separator: str | None = None) -> tuple[str, ...] 
         if not isinstance(item, str | int) or isinstance(item, bool):
             raise DecodeError("invalid_field", f"labels holds {quoted(item)}, which is no sector name")
         name = " ".join(storable(str(item)).split())
-        if len(name) > MAX_NAME_CHARACTERS:
-            raise too_large("a sector name", MAX_NAME_CHARACTERS, "characters")
+        if len(name) > LONGEST_NAME:
+            raise too_large("a sector name", LONGEST_NAME, "characters")
         if name:
             names.setdefault(name.casefold(), name)
     return tuple(names.values()) if names or not items else None

@@ -10,9 +10,13 @@ from daemon.feeds.decode import Decoder
 from daemon.feeds.errors import DecodeError
 from daemon.feeds.mapping import Fields
 
+DISTINCTIVE_CHARACTERS = 8
+_WORD_START = rb"(?<![\w-])"
+_CELL_START = rb'\A(?![\s{\[<])(?:[^\n]*?[,;\t|])?"?(?=[^,;\t| ]*(?:[,;\t|]|$))'
+
 
 class Mentions:
-    """Goes by a message's own id or source where it can be found, and else by the name anywhere in its bytes."""
+    """Goes by a message's own id or source where it can be found, and else by the name in its bytes."""
 
     def __init__(self, decoder: Decoder, ids: Iterable[str], sources: Iterable[str]) -> None:
         self._decoder = decoder
@@ -21,7 +25,20 @@ class Mentions:
         if settings.ids_by_source:
             own_ids |= {name.partition(":")[2] or name for name in own_ids}
         self._names = {"id": own_ids, "source": set(sources)}
-        self._patterns = {field: _pattern(names) for field, names in self._names.items() if names}
+        # A short id such as 7 counts only as the value of an id's field, or as a cell of a table.
+        short = {name for name in own_ids if len(name) < DISTINCTIVE_CHARACTERS}
+        keys = ["id", "uri", "guid", "itemid", *(path.rpartition(".")[2] for path in decoder.field_map.paths["id"])]
+        after_key = rb"""\b(?:%b)\\?"?\s*[:=]\s*\\?["']?""" % _any_of(keys)
+        self._patterns = [
+            (field, re.compile(rb"%b(?:%b)(?![\w-])" % (before, _any_of(_spellings(names)))))
+            for field, names, before in (
+                ("id", short, after_key),
+                ("id", short, _CELL_START),
+                ("id", own_ids - short, _WORD_START),
+                ("source", self._names["source"], _WORD_START),
+            )
+            if names
+        ]
 
     def __call__(self, payload: bytes, key: bytes | None) -> bool:
         if key and key.decode(errors="replace") in self._names["id"]:
@@ -29,7 +46,7 @@ class Mentions:
         records: list[Fields] = []
         with suppress(DecodeError):
             records = self._decoder.records(payload)
-        for field, pattern in self._patterns.items():
+        for field, pattern in self._patterns:
             given = [_name(record.get(field)) for record in records]  # type: ignore[call-overload]
             if not self._names[field].isdisjoint(given):
                 return True
@@ -44,9 +61,11 @@ def _name(value: object) -> str | None:
     return str(value).strip() if isinstance(value, str | int) else None
 
 
-def _pattern(names: Collection[str]) -> re.Pattern[bytes]:
-    """Each name as plain text, JSON and XML spell it, where it is no part of a longer word."""
+def _spellings(names: Collection[str]) -> set[str]:
+    """As plain text, JSON and XML."""
     in_json = {json.dumps(name, ensure_ascii=plain)[1:-1] for name in names for plain in (True, False)}
-    spellings = {*names, *map(escape, names), *in_json, *(name.replace("/", "\\/") for name in in_json)}
-    choices = b"|".join(re.escape(spelling.encode()) for spelling in sorted(spellings))
-    return re.compile(rb"(?<![\w-])(?:" + choices + rb")(?![\w-])")
+    return {*names, *map(escape, names), *in_json, *(name.replace("/", "\\/") for name in in_json)}
+
+
+def _any_of(words: Iterable[str]) -> bytes:
+    return b"|".join(re.escape(word.encode()) for word in sorted(words))

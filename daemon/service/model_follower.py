@@ -53,7 +53,7 @@ class ModelFollower:
         with self._database.read() as connection:
             replaced = dict(connection.execute(select(models.c.version, models.c.replaced)).all())
         line, version = [promoted], self.labeller.version if self.labeller else replaced.get(promoted)
-        while version in replaced and version not in line:
+        while version is not None and version in replaced and version not in line:
             line.append(version)
             version = replaced[version]
         return line

@@ -6,15 +6,14 @@ delay. One replica at a time does each, which keeps an article's changes in orde
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import suppress
 
 import msgspec
-from sqlalchemy import Connection
 
 from daemon.errors import ConflictError, SectorwireError
 from daemon.feeds.kafka_publisher import Message, Publisher
+from daemon.retraining.holding import Seat
 from daemon.settings import Settings
-from daemon.store import bookmarks, leases, outbox, rejects
+from daemon.store import bookmarks, outbox, rejects
 from daemon.store.database import Database
 from daemon.store.rejects import Reject
 from monitoring.metrics import Metrics
@@ -32,15 +31,15 @@ class Relay(ABC):
         self._sent = metrics.relayed.labels(self.name)
         self._up = metrics.up.labels(f"{self.name}_topic")
         self._up.set(1)
-        self._lease: leases.Lease | None = None
+        self._seat = Seat(database, f"relay of {self.name}")
         self._publisher: Publisher | None = None
 
     def turn(self) -> bool:
         """Send some of what is waiting, and say whether there was any."""
         try:
-            sent = self._send_some()
-        except ConflictError:
-            self._lease, sent = None, False
+            sent = self._seat.keep() and self._send_some()
+        except ConflictError:  # another replica is the relay
+            sent = False
         except SectorwireError:
             self._up.set(0)
             self.close()
@@ -49,27 +48,16 @@ class Relay(ABC):
         return sent
 
     def close(self) -> None:
-        publisher, lease, self._publisher, self._lease = self._publisher, self._lease, None, None
+        publisher, self._publisher = self._publisher, None
         if publisher:
             publisher.close()
-        if lease:
-            with suppress(SectorwireError), self._database.write() as connection:
-                leases.release(connection, lease)
+        self._seat.leave()
 
     @abstractmethod
     def _send_some(self) -> bool: ...
 
-    def _hold(self, connection: Connection) -> None:
-        """Take or renew the lease. An idle relay lets it run out, and any replica may take the next turn."""
-        if self._lease:
-            leases.check(connection, self._lease)
-        elif lease := leases.acquire(connection, f"relay of {self.name}"):
-            self._lease = lease
-        else:
-            raise ConflictError("Another replica is the relay.")
-
     def _send(self, messages: Iterable[Message]) -> None:
-        self._database.transact(self._hold)
+        self._database.transact(self._seat.check)
         self._publisher = self._publisher or Publisher(self._settings)
         self._sent.inc(self._publisher.send(self._topic, messages))
 
@@ -80,16 +68,13 @@ class LabelRelay(Relay):
     def _send_some(self) -> bool:
         bookmark = outbox.bookmark(self._topic)
         with self._database.read() as connection:
-            if not outbox.next_changes(connection, bookmarks.load(connection, bookmark)):
+            if not (cursors := outbox.next_changes(connection, bookmarks.load(connection, bookmark))):
                 return False
-        self._database.transact(self._hold)  # before the snapshot, which must not be older than another's turn
-        with self._database.read() as connection:
-            cursors = outbox.next_changes(connection, start := bookmarks.load(connection, bookmark))
             for states in outbox.pages(connection, list(cursors)):
                 self._send(Message(msgspec.json.encode(state), state.id.encode()) for state in states)
         with self._database.write() as connection:
-            self._hold(connection)
-            bookmarks.save(connection, bookmark, max(cursors.values(), default=start))
+            self._seat.check(connection)
+            bookmarks.save(connection, bookmark, max(cursors.values()))
         return len(cursors) == outbox.CHANGES_A_TURN
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection
 
 from daemon.batch import Batch, arrival
 from daemon.feeds.decode import Decoder
-from daemon.feeds.errors import DecodeError
+from daemon.feeds.errors import PURGED, DecodeError
 from daemon.serving import Labeller
 from daemon.store import articles, audit, rejects
 from daemon.store.articles import Scored
@@ -34,7 +34,7 @@ def replay(
             return replayed
         batch, accepted, after = Batch(), [], max(found)
         for reject_id, reject in found.items():
-            if reject.cause == rejects.PURGED:
+            if reject.cause == PURGED:
                 continue
             try:
                 decoded = decoder.decode(reject.payload, reject.message_key)

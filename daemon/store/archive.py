@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Select, and_, case, exists, func, select
 
 from classifiers.records import Example
 from daemon.feeds.article import Article
+from daemon.feeds.errors import PURGED
 from daemon.store import audit, labels, sectors
 from daemon.store.database import overwrite
 from daemon.store.labels import TrueLabel
@@ -108,7 +109,7 @@ def _labelled_texts() -> Select:
         case((streamed.id.is_not(None), streamed[name]), else_=archived[name]).label(name)
         for name in ("title", "body", "published_at")
     ]
-    killed = exists().where(articles.c.id == label.c.article_id, articles.c.status.in_(("canceled", "purged")))
+    killed = exists().where(articles.c.id == label.c.article_id, articles.c.status.in_(("canceled", PURGED)))
     return (
         select(label, *text)
         .outerjoin(visible_articles, and_(streamed.id == label.c.article_id, label.c.fingerprint.is_(None)))

@@ -150,7 +150,12 @@ def _parse(url: str) -> URL:
 def _sqlite_engine(url: URL) -> Engine:
     if url.database in (None, "", ":memory:"):
         raise SettingsError("database_url must name a file, as in sqlite:///PATH.")
-    Path(str(url.database)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        (folder := Path(str(url.database)).parent).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingsError(
+            f"Cannot make the folder {folder} ({error.strerror}): set data_dir or database_url to a writable place."
+        ) from None
     engine = create_engine(url, connect_args={"timeout": 60, "isolation_level": None}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")

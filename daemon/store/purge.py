@@ -6,6 +6,7 @@ from itertools import islice
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, or_, update
 
+from daemon.feeds.errors import PURGED
 from daemon.store import audit, changes, rejects
 from daemon.store.database import Database, is_postgresql
 from daemon.store.rejects import Reject
@@ -13,7 +14,6 @@ from daemon.store.revisions import FINAL
 from daemon.store.tables.learning import archive_texts
 from daemon.store.tables.stream import articles
 
-PURGED = "purged"
 _IDS_A_STATEMENT = 10_000
 
 

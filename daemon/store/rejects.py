@@ -9,11 +9,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, and_, delete, false, func, select, true, update
 
 from daemon.errors import InputError
+from daemon.feeds.errors import PURGED
 from daemon.store.database import upsert
 from daemon.store.tables.stream import rejects
 
-PURGED = "purged"
-"""The cause of a reject whose content was erased. Its row stays, or a redelivery would bring the content back."""
 PAGE_ROWS = 1000
 PAGE_BYTES = 16 << 20
 

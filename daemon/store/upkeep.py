@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select
 
+from daemon.feeds.errors import PURGED
 from daemon.store import bookmarks, changes, models
 from daemon.store.database import clock, lock
 from daemon.store.tables import learning, stream
@@ -60,7 +61,7 @@ def expire(connection: Connection, before: datetime, last_cursor: int | None, ke
             connection,
             stream.rejects,
             rejects.created_at < before,
-            rejects.cause != "purged",
+            rejects.cause != PURGED,
             *([rejects.forwarded] if keep_unforwarded else []),
         ),
     ]

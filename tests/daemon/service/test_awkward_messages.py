@@ -37,6 +37,7 @@ def test_odd_articles_are_stored_and_only_those_with_known_words_get_a_sector(
         "year 1": {"published_at": "0001-01-01T00:00:00+14:00"},
         "year 2126": {"published_at": "2126-01-01T00:00:00Z"},
         "😀" * 512: {},
+        "a vendor's own labels": {"labels": [{"tag": "rates"}]},
     }
     blank = {"empty": {"title": ""}, "unknown words": {"title": "qzxv wkjq", "body": "jjqx zzvk"}}
     records = [{"id": name, "title": BANKING, "body": ""} | fields for name, fields in (labelled | blank).items()]

@@ -82,7 +82,10 @@ def test_purge_of_nothing_is_refused(site: Site, arguments: tuple) -> None:
         (b'{"id": 8, "version": 7, "title": [], "body": ""}', False),
         (b'{"id": "http:\\/\\/x\\/\\u00e9?a&b", "ti', True),
         ('<newsItem guid="http://x/é?a&amp;b">'.encode(), True),
-        (b"17,Title,Body", False),
+        (b'{"id":"7","title":"cut', True),
+        (b'{"id": 8, "title": "Up 7 points", "tags": [6,7,8], "bo', False),
+        (b"Title,7,Body,too many", True),
+        (b"17,Up 7 points,7 more", False),
     ],
 )
 def test_reject_is_matched_by_its_own_id_or_else_by_any_spelling(payload: bytes, found: bool) -> None:
