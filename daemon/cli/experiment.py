@@ -1,7 +1,6 @@
 """`experiment`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,12 +9,11 @@ import typer
 
 from classifiers.experiments.methods import DEFAULT, METHODS, PAPERS
 from daemon.cli import common
-from daemon.cli.output import counted, progress, say, show, show_json, show_table
+from daemon.cli.experiment_output import make_plot_folder, save_plots, show_tables
+from daemon.cli.output import counted, progress, say, show_json
 from daemon.errors import InputError, SettingsError
 
 if TYPE_CHECKING:
-    from classifiers.experiments.split import Split
-    from classifiers.experiments.tables import Row, Table
     from classifiers.records import Example
     from daemon.feeds.article import Article
     from daemon.taxonomy import Taxonomy
@@ -61,11 +59,12 @@ def experiment(
 
     Takes minutes on ten thousand articles. Changes neither the archive nor the models.
     """
-    if not all(map(find_spec, ("imblearn", "matplotlib"))):
+    if not find_spec("imblearn"):
         raise SettingsError(
             "This command needs the experiments extra: install sectorwire as 'sectorwire[experiments]'."
         )
     from classifiers.experiments.run import Plan, run
+    from classifiers.experiments.split import Split
     from daemon.cli import reading
     from daemon.retraining.building import recipe_for
     from daemon.store import archive, installation, sectors, verdicts
@@ -75,8 +74,7 @@ def experiment(
     if not all(0 < each <= _LARGEST_ALPHA for each in alphas):
         raise InputError(f"--alpha is a share above 0 and up to {_LARGEST_ALPHA}, such as 0.1.")
     if plots:
-        with _writing(plots):
-            plots.mkdir(parents=True, exist_ok=True)
+        make_plot_folder(plots)
 
     flags = {"field_map": reading.field_map(field_map), "label_separator": label_separator}
     with common.opened(**flags) as (settings, database), database.read() as connection:
@@ -93,15 +91,17 @@ def experiment(
         options = reading.FileOptions(encoding, row_per_label, blank_is_no_sector, part)
         return _examples(reading.labelled_articles(reading.records(paths, settings, options), skip_bad), taxonomy)
 
-    split = _split(read(files, "train") if files else archived, test or _with_own_split(files), read)
+    examples, test = read(files, "train") if files else archived, test or _with_own_split(files)
+    split = Split(examples, read(test, "test")) if test else Split.by_time(examples)
+    say(f"Training on {counted(len(split.train), 'article')}, and testing on {len(split.test):,}.")
     with progress() as report:
         tables = run(split, Plan(papers, methods, alphas, range(seeds), recipe, tagger), judged, report)
     if as_json:
         show_json({"tables": tables})
     else:
-        _show(tables)
+        show_tables(tables)
     if plots:
-        _save_plots(tables, plots)
+        save_plots(tables, plots)
 
 
 def _chosen(paper: str | None, names: list[str] | None) -> tuple[list[str], list[str]]:
@@ -141,51 +141,3 @@ def _examples(articles: Iterable["Article"], taxonomy: "Taxonomy") -> list["Exam
         labels = taxonomy.current_names([taxonomy.ensure(name).id for name in article.labels or ()])
         examples.append(Example(article.id, article.title, article.body, labels, article.published_at))
     return examples
-
-
-def _split(
-    examples: list["Example"], test: list[str], read: Callable[[list[str], Literal["test"]], list["Example"]]
-) -> "Split":
-    from classifiers.experiments.split import Split
-
-    split = Split(examples, read(test, "test")) if test else Split.by_time(examples)
-    say(f"Training on {counted(len(split.train), 'article')}, and testing on {len(split.test):,}.")
-    return split
-
-
-def _show(tables: list["Table"]) -> None:
-    for table in tables:
-        show(f"{table.title} ({table.training_articles:,} training and {table.test_articles:,} test articles)")
-        headings = [
-            heading
-            for column, size in table.sectors.items()
-            for heading in (f"{column} ({size}): macro-F1", "micro-F1")
-        ]
-        show_table(("Method", *headings), map(_line, table.rows))
-        show()
-
-
-def _line(row: "Row") -> list[str]:
-    figures = (
-        f"{cell.mean[name]:.3f}" + (f" ± {cell.deviation[name]:.3f}" if cell.runs > 1 else "")
-        for cell in row.cells.values()
-        for name in ("macro_f1", "micro_f1")
-    )
-    return [f"{row.method}, α = {row.alpha:g}" if row.alpha else row.method, *figures]
-
-
-def _save_plots(tables: list["Table"], folder: Path) -> None:
-    from classifiers.experiments.plots import plot
-
-    for table in tables:
-        with _writing(folder):
-            plot(table).savefig(folder / f"{table.name}.png")
-    say(f"Saved {counted(len(tables), 'plot')} in {folder}.")
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Plots cannot be saved in {folder} ({error.strerror}): name another folder.") from None
