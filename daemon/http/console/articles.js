@@ -1,7 +1,7 @@
 // The stream's latest articles, and why each got its labels.
 
 import { get, link, post, session } from "./api.js";
-import { ago, card, dotted, empty, h, put, reporting, utc } from "./dom.js";
+import { ago, card, dotted, empty, h, put, readable, reporting, utc } from "./dom.js";
 import { explanation } from "./explanation.js";
 import { labelForm, sectorList, sectorNames } from "./labelling.js";
 
@@ -46,7 +46,7 @@ export async function articles({ id, sector, company, headline }) {
       h("h1", { dir: "auto" }, article.title || article.id),
       h("p.muted", dotted(article.source, utc(article.published_at ?? article.received_at), article.id, `labelled by model ${article.model_version}`)),
       h("p.chips", labels(article)),
-      h("p.body.short", { dir: "auto", tabindex: 0 }, article.body),
+      h("p.body.short", { dir: "auto", tabindex: 0 }, readable(article.body)),
       session.may("editor") && h("details.correct", h("summary", "Correct the labels"), labelForm(articleId, given, names, () => open(articleId)).node),
       why instanceof Error ? empty(why.message) : explanation(why));
   }

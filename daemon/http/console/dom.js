@@ -60,12 +60,15 @@ export function ago(time) {
   if (!time) return "never";
   const minutes = (Date.now() - new Date(time)) / 60_000;
   const words = minutes < 1 ? "just now" : minutes < 120 ? `${Math.floor(minutes)} min ago`
-    : minutes < 2880 ? `${Math.floor(minutes / 60)} h ago` : `${number(Math.floor(minutes / 1440))} days ago`;
+    : minutes < 2880 ? `${Math.floor(minutes / 60)} h ago`
+      : minutes < 43_200 ? `${Math.floor(minutes / 1440)} days ago` : utc(time).slice(0, 10);
   return h("time", { datetime: time, title: utc(time) }, words);
 }
 
 /** A sentence of the daemon's, with its `commands` set as code. */
 export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+/** Wire copy has control characters, which a browser draws as boxes. */
+export const readable = (text) => text.replace(/[^\P{Cc}\t\n]/gu, "").trim();
 export const dotted = (...parts) => parts.filter(Boolean).flatMap((part, at) => (at ? [" · ", part] : [part]));
 export const card = (title, ...children) => h("section.card", title && h("h2", title), children);
 export const empty = (text) => h("p.empty", prose(text));

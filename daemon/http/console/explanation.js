@@ -4,8 +4,8 @@ import { link } from "./api.js";
 import { badge, empty, h, number } from "./dom.js";
 
 function term({ text, kind, weight }, largest) {
-  return h("li", { title: kind },
-    h("span.term", text),
+  return h("li",
+    h("span.term", text, kind === "name" && h("span.muted", "name")),
     h("span.track", h(`span.bar.${weight < 0 ? "against" : "for"}`, { style: { width: `${Math.abs(weight) / largest * 100}%` } })),
     h("span.number", `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(2)}`));
 }

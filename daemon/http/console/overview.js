@@ -29,7 +29,7 @@ function tiles(status, { f1 }) {
     tile("Rejects", number(status.rejects), "unreadable messages"),
     tile("Model", status.model_version ? `v${status.model_version}` : "none", status.model_version && ["trained ", ago(status.model_trained_at)]),
     score("Expected F1", quality.expected, "needs stories"),
-    score("Measured F1", quality.random, "needs reviewed random picks"));
+    score(quality.random || !quality.feedback ? "Measured F1" : "F1 on feedback", quality.random ?? quality.feedback, "needs reviewed articles"));
 }
 
 function driftEvent(event) {
@@ -46,17 +46,21 @@ function driftEvent(event) {
 }
 
 export async function overview(query, signal) {
-  const days = RANGES[query.days] ? query.days : "30";
   const root = h("div.stack");
 
+  /** With no range chosen, the first that has enough days of news. Too few days are shown by the hour. */
   async function mix() {
-    const daily = days === "2" ? [] : await get("shares", { days });
-    return daily.length > 2 ? [daily, false] : [await get("shares", { days: Math.min(days, 3), step: "hour" }), true];
+    const chosen = Object.hasOwn(RANGES, query.days) && query.days;
+    for (const days of chosen ? [chosen] : ["30", "365"]) {
+      const daily = days === "2" ? [] : await get("shares", { days });
+      if (daily.length > 2) return [daily, false, days];
+    }
+    return [await get("shares", { days: 2, step: "hour" }), true, chosen || "2"];
   }
 
   async function draw() {
-    const [status, outlook, { events }, swaps, [periods, hourly], readiness] = await Promise.all([
-      get("status"), get("outlook"), get("drift", { limit: 20 }), get("swaps"), mix(),
+    const [status, outlook, { events }, swaps, [periods, hourly, days], readiness] = await Promise.all([
+      get("status"), get("outlook"), get("drift", { limit: 30 }), get("swaps"), mix(),
       fetch("readyz").then((response) => response.text(), () => "it does not answer"),
     ]);
     const ranges = Object.entries(RANGES).map(([key, words]) => h("a", { href: link("overview", { days: key }), "aria-current": key === days }, words));
@@ -64,7 +68,7 @@ export async function overview(query, signal) {
     put(root, notices(status, readiness.trim()), tiles(status, outlook),
       card(["Sector mix", h("span.tabs", ranges)],
         periods.length ? mixChart(periods, events, swaps, hourly) : empty("No stories yet: `sectorwire run` reads the stream.")),
-      card("Drift events", events.length ? openFirst.map(driftEvent) : empty("None so far.")));
+      card("Drift events", events.length ? openFirst.filter((event, at) => at < 8 || !event.ended_at).map(driftEvent) : empty("None so far.")));
   }
 
   await draw();

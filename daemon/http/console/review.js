@@ -1,7 +1,7 @@
 // The review queue, made for the keyboard.
 
 import { get, post, session } from "./api.js";
-import { badge, card, dotted, empty, h, number, put, reporting, utc } from "./dom.js";
+import { badge, card, dotted, empty, h, number, put, readable, reporting, utc } from "./dom.js";
 import { labelForm, sectorList, sectorNames } from "./labelling.js";
 
 const PAGE = 20;
@@ -49,7 +49,7 @@ export async function review(query, signal) {
         h("p.row", badge(item.reason, "info"), h("span.muted", REASONS[item.reason])),
         h("h1", { dir: "auto" }, item.title || item.id),
         h("p.muted", dotted(item.source, item.published_at && utc(item.published_at), item.id)),
-        h("p.body", { dir: "auto" }, item.body)),
+        h("p.body", { dir: "auto" }, readable(item.body))),
       card("Which sectors is it in?", form.node,
         h("p.row", h("button.quiet", { onclick: skip }, "Skip", h("kbd", "S"))),
         h("p.muted.keys", h("kbd", "1"), "–", h("kbd", "9"), " choose, ", h("kbd", "/"), " types another, ", h("kbd", "Esc"), " leaves the box."),
