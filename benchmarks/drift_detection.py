@@ -102,7 +102,7 @@ def requests(stories: Stories) -> list[tuple[float, set[int]]]:
         monitor.feed(stories[first : first + 50])
         lasting = [shift for shift in monitor.state.shifts if shift.lasting and shift.kind != WORDS]
         since = max((lasting_at.setdefault(shift.number, now) for shift in lasting), default=None)
-        if policy.decide(now, Situation(drifting=bool(monitor.state.shifts), lasting_since=since, last_rebuild=last)):
+        if policy.decide(now, Situation(lasting_since=since, last_rebuild=last, last_completed=last)):
             held = {move.key for s in lasting for move in s.live if move.days >= SETTINGS.drift_persistence_days}
             asked.append((now // DAY, held))
             last = now

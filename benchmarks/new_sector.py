@@ -15,7 +15,7 @@ from classifiers.text import fingerprints
 from classifiers.training import train
 
 SECTORS = ("ship", "sugar", "coffee", "gold", "gnp")
-ARCHIVE, LABELS = 4000, 20
+ARCHIVE, SURGING, LABELS = 3000, 100, 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def scenario(
     def mixed(stories: list[Example]) -> list[Example]:
         return random.sample([*stories, *(outside.pop() for _ in range(9 * len(stories)))], 10 * len(stories))
 
-    surging = max(len(inside) * 2 // 5, LABELS)
+    surging = min(SURGING, len(inside) * 2 // 3)
     surge, later = mixed(inside[:surging]), mixed(inside[surging:])
     return Scenario(archive, outside[:2000], surge, [each for each in surge if sector in each.labels][:LABELS], later)
 

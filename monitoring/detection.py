@@ -23,7 +23,7 @@ JOINT_LIMIT, G_NAMED = 14, 11
 MIX_CHANGES = 8
 """The shares of a changed mix move, in all, by this many times the least change."""
 ADWIN_EVERY, G_SUSPECT, G_CONFIRMED = 500, 18, 27
-WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (400, 1000), 200, 45, 5
+WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (300, 600, 1000), 200, 33, 5
 MOST_WORDS = 12
 RETURN_SPANS, RETURN_EVIDENCE = (200, 500, 1000, 2000), 8
 
@@ -103,18 +103,24 @@ def _gradual_move(window: Window, signal: int, size: Size) -> Move | None:
     return Move(signal, past_hits / past, hits / stories, onset) if sure else None
 
 
+def word_size(size: Size) -> Size:
+    """Only some of a subject's stories have any one of its words, but hardly any other story does."""
+    return Size(size.change / 2, max(size.ratio, WORD_RATIO))
+
+
 def surging_words(window: Window, size: Size, known: Collection[int]) -> list[Move]:
     """The surest first. A new subject shows in its words before any model has a sector for it."""
     found: dict[int, tuple[float, Move]] = {}
+    size = word_size(size)
     for span in WORD_SPANS:
         if (past := window.end - window.start - span) < LEAST_REFERENCE:
             break
         counts = window.word_counts(window.end - span, window.end)
         counts[[0, *known]] = 0
-        keys = np.flatnonzero(counts >= max(size.change * span, 10))
+        keys = np.flatnonzero(counts >= max(size.change * span, 6))
         hits, past_hits = counts[keys], window.words[keys] - counts[keys]
         before, after, g = past_hits / past, hits / span, g_statistic(hits, span, past_hits, past)
-        surging = (after > before) & Size(size.change, max(size.ratio, WORD_RATIO)).reached(before, after)
+        surging = (after > before) & size.reached(before, after)
         for at in np.flatnonzero(surging & (g > WORD_G_LIMIT)):
             move = Move(int(keys[at]), float(before[at]), float(after[at]), window.end - span)
             found.setdefault(move.key, (g[at], move))

@@ -191,10 +191,11 @@ class Monitor:
 
     def _count_day(self, shift: Shift, start: int, end: int) -> None:
         words = self.window.word_counts(start, end) if shift.kind == WORDS else None
+        size = self.rules.size if words is None else detection.word_size(self.rules.size)
         for move in shift.live:
             hits, stories = self.window.tally(move.key if words is None else NO_SECTOR, start, end)
             share = (hits if words is None else words[move.key]) / stories if stories else move.before
-            held = move.direction * (share - move.before) > 0 and self.rules.size.reached(move.before, share)
+            held = move.direction * (share - move.before) > 0 and size.reached(move.before, share)
             move.days = move.days + 1 if held else 0
 
     def _note_if_lasting(self, shift: Shift) -> None:
@@ -217,7 +218,9 @@ class Monitor:
             for move in shift.live:
                 if shift.kind == WORDS:
                     is_due = window.end - move.onset > WORD_SPANS[-1]
-                    move.over = is_due and detection.is_back(move, float(words[move.key]) / span, move.after, size)
+                    move.over = is_due and detection.is_back(
+                        move, float(words[move.key]) / span, move.after, detection.word_size(size)
+                    )
                 elif detection.has_returned(window, move, shift.position, size):
                     move.over = True
                     self._protect_reference(move)

@@ -24,8 +24,9 @@ class Situation:
     last_revocation: float = -inf
     last_rebuild: float = -inf
     """When the last one began, whatever came of it."""
-    last_was_fruitless: bool = False
-    """It was skipped, or failed."""
+    last_completed: float = -inf
+    """When the last one that did not fail began."""
+    last_was_skipped: bool = False
     last_automatic_training: float = -inf
 
 
@@ -42,16 +43,21 @@ class Policy:
         s = situation
         if s.catching_up:
             return None
-        if s.last_revocation > s.last_rebuild:  # the serving model may have learnt bad labels, which cannot wait
+        may_retry = now - s.last_rebuild >= RETRY_SECONDS
+
+        def is_unanswered(time: float) -> bool:
+            return time > s.last_rebuild or (time > s.last_completed and may_retry)
+
+        if is_unanswered(s.last_revocation):  # the serving model may have learnt bad labels, which cannot wait
             return REVOKED
         if now - s.last_automatic_training < self.cooldown:
             return None
         if self._has_enough_labels(s):
             settled = now - s.last_new_label >= SETTLE_SECONDS or now - s.first_new_label >= LONGEST_WAIT_SECONDS
-            already_tried = s.last_was_fruitless and s.last_new_label < s.last_rebuild
-            if settled and now - s.last_rebuild >= (RETRY_SECONDS if already_tried else 0):
+            was_fruitless = s.last_was_skipped or s.last_completed < s.last_rebuild
+            if settled and (may_retry or not was_fruitless):
                 return LABELS
-        if s.lasting_since is not None and (s.lasting_since > s.last_rebuild or now - s.last_rebuild >= self.repeat):
+        if s.lasting_since is not None and (is_unanswered(s.lasting_since) or now - s.last_rebuild >= self.repeat):
             return DRIFT
         if self.schedule is not None and now - s.last_rebuild >= self.schedule:
             return SCHEDULE

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,6 +11,7 @@ from daemon.cli.output import counted, progress, say, show, show_json, show_tabl
 from daemon.errors import InputError
 
 if TYPE_CHECKING:
+    from daemon.feeds.article import Article
     from daemon.learning.backtest import Backtest
 
 app = typer.Typer()
@@ -27,6 +28,8 @@ def backtest(
     chart: Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="A .png, .svg or .pdf to draw.")] = None,
     field_map: common.FieldMap = None,
     label_separator: common.LabelSeparator = None,
+    row_per_label: common.RowPerLabel = False,
+    blank_is_no_sector: common.BlankIsNoSector = False,
     encoding: common.Encoding = "utf-8",
     split: common.Split = None,
     skip_bad: common.SkipBad = False,
@@ -40,20 +43,21 @@ def backtest(
     from classifiers.records import Recipe
     from daemon.cli import reading
     from daemon.learning import backtest as backtesting
+    from daemon.learning.chart import plot
     from daemon.learning.replay import Plan
     from daemon.settings import load_settings
 
     if chart and (chart.suffix.lower() not in (".png", ".svg", ".pdf") or not chart.parent.is_dir()):
         raise InputError("--plot needs a .png, .svg or .pdf file, in a folder that exists.")
     settings = load_settings(field_map=reading.field_map(field_map), label_separator=label_separator)
-    articles, held_out = (
-        reading.labelled_articles(
-            reading.records([path], settings, reading.FileOptions(encoding, split=part)), skip_bad
-        )
-        if path is not None
-        else []
-        for path, part in ((file, split), (test, split and "test"))
-    )
+
+    def read(path: str, part: Literal["train", "test"] | None) -> list["Article"]:
+        options = reading.FileOptions(encoding, row_per_label, blank_is_no_sector, part)
+        return reading.labelled_articles(reading.records([path], settings, options), skip_bad)
+
+    articles, held_out = (read(file, split), []) if test is None else (read(file, "train"), read(test, "test"))
+    if shared := len({(a.title, a.body, a.id) for a in articles} & {(a.title, a.body, a.id) for a in held_out}):
+        raise InputError(f"--test shares {counted(shared, 'article')} with the replay: hold them out of {file}.")
     pipeline = resolve_pipeline(settings.ner_pipeline)
     recipe = Recipe(settings.every_article_has_sector, pipeline, settings.training_seed, settings.training_threads)
     with progress() as report:
@@ -62,7 +66,7 @@ def backtest(
         )
     show_json(result) if as_json else _show(result)
     if chart:
-        backtesting.plot(result, chart)
+        plot(result, chart)
         say(f"Drew {chart}.")
 
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from daemon.cli import common
-from daemon.cli.learning_output import when
-from daemon.cli.output import counted, say, show, show_json, show_table
+from daemon.cli.output import counted, say, show, show_json, show_table, when
 
 if TYPE_CHECKING:
     from daemon.store.drift import DriftEvent
@@ -91,7 +90,12 @@ def shares(
         sizes.update({name: round(share * each.stories) for name, share in each.sectors.items()})
     names = [name for name, _ in sizes.most_common(SECTORS_SHOWN)]
     rows = [
-        (when(each.period) or each.source, each.stories, each.no_sector, *(each.sectors.get(n, 0.0) for n in names))
+        (
+            when(each.period) if each.period else each.source,
+            each.stories,
+            each.no_sector,
+            *(each.sectors.get(n, 0.0) for n in names),
+        )
         for each in found
     ]
     show_table((by.title(), "Stories", "No sector", *names), rows)

@@ -7,8 +7,8 @@ import typer
 
 from daemon.cli import common
 from daemon.cli.label import report
-from daemon.cli.learning_output import Limit, when
-from daemon.cli.output import counted, show, show_json, show_table
+from daemon.cli.learning_output import Limit
+from daemon.cli.output import counted, show, show_json, show_table, when
 
 app = typer.Typer(name="labels", help="List, revoke and confirm true labels.", no_args_is_help=True)
 
@@ -25,7 +25,10 @@ def batches(limit: Limit = 20, as_json: common.AsJson = False) -> None:
     if as_json:
         show_json({"batches": found})
         return
-    rows = [(b.id, when(b.created_at), b.labels, b.origin, b.actor, when(b.revoked_at), b.note) for b in found]
+    rows = [
+        (b.id, when(b.created_at), b.labels, b.origin, b.actor, b.revoked_at and when(b.revoked_at), b.note)
+        for b in found
+    ]
     show_table(("Batch", "Given", "Labels", "Origin", "By", "Revoked", "Note"), rows)
 
 
@@ -40,7 +43,14 @@ def history(article_id: Annotated[str, typer.Argument(metavar="ID")], as_json: c
         show_json({"labels": found})
         return
     rows = [
-        (p.batch, when(p.created_at), p.origin, p.actor, when(p.revoked_at), "; ".join(p.sectors) or feedback.NONE)
+        (
+            p.batch,
+            when(p.created_at),
+            p.origin,
+            p.actor,
+            p.revoked_at and when(p.revoked_at),
+            "; ".join(p.sectors) or feedback.NONE,
+        )
         for p in found
     ]
     show_table(("Batch", "Given", "Origin", "By", "Revoked", "Sectors"), rows)

@@ -1,6 +1,5 @@
 """What the commands on drift, labels and models show in common."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 from typer import Option
@@ -10,10 +9,6 @@ from daemon.cli.output import counted, show, show_table
 Limit = Annotated[int, Option(min=1, max=10_000, help="The most to list.")]
 
 SECTORS_SHOWN = 10
-
-
-def when(time: datetime | None) -> str | None:
-    return f"{time:%Y-%m-%d %H:%M}" if time else None
 
 
 def show_gate(gate: dict[str, Any] | None) -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.cli import common
-from daemon.cli.learning_output import Limit, show_gate, show_shadow, when
-from daemon.cli.output import show, show_json, show_table
+from daemon.cli.learning_output import Limit, show_gate, show_shadow
+from daemon.cli.output import show, show_json, show_table, when
 
 if TYPE_CHECKING:
     from daemon.learning.registry import ModelInfo

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.cli import common
-from daemon.cli.learning_output import Limit, show_gate, show_shadow, when
-from daemon.cli.output import progress, say, show, show_json, show_table
+from daemon.cli.learning_output import Limit, show_gate, show_shadow
+from daemon.cli.output import progress, say, show, show_json, show_table, when
 from daemon.errors import ConflictError, InputError
 
 if TYPE_CHECKING:

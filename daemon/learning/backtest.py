@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from daemon.errors import InputError
 from daemon.feeds.article import Article
 from daemon.learning.replay import Plan, Rebuilt, Replay, watched
 from daemon.settings import Settings
-from daemon.store.rebuilds import PROMOTED
 from daemon.taxonomy import Taxonomy
 from monitoring.drift import DAY
 from monitoring.stories import Stories
@@ -84,28 +82,6 @@ def backtest(
         lasting_events=sum(shift.lasting for shift in replay.shifts.values()),
         rebuilds=replay.rebuilds,
     )
-
-
-def plot(result: Backtest, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(10, 4), layout="constrained")
-    ends = [period.until for period in result.periods]
-    swaps = [each.position for each in result.rebuilds if each.outcome == PROMOTED]
-    for axes, (measure, title) in zip(
-        figure.subplots(1, 2), [("macro_f1", "Macro-F1"), ("micro_f1", "Micro-F1")], strict=True
-    ):
-        for model, colour in (("adaptive", "tab:blue"), ("frozen", "tab:orange")):
-            values = [getattr(getattr(period, model), measure) for period in result.periods]
-            axes.stairs(values, [0, *ends], baseline=None, color=colour, linewidth=2, label=model)
-        axes.vlines(swaps, 0, 0.04, "tab:gray", transform=axes.get_xaxis_transform(), label="model swap")
-        axes.set(title=title, xlabel="Articles streamed")
-        axes.margins(y=0.15)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    try:
-        figure.savefig(path, dpi=120)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _in_time_order(articles: Sequence[Article]) -> tuple[Sequence[Article], list[float]]:

@@ -12,6 +12,7 @@ from daemon.serving import Labeller, load_labeller
 from daemon.settings.model import ModelSettings
 from daemon.store import audit, candidates, changes
 from daemon.store.database import Database
+from daemon.store.purge import PURGED
 from daemon.store.tables.stream import articles
 
 PART = 1000
@@ -66,7 +67,7 @@ def _rescore(labeller: Labeller, rows: list[Row]) -> list[dict]:
 def _save(values: list[dict], version: int, connection: Connection) -> None:
     """A revision or a purge that came meanwhile is left alone."""
     column = articles.c
-    same = column.id == bindparam("article"), column.revision == bindparam("seen"), column.status != "purged"
+    same = column.id == bindparam("article"), column.revision == bindparam("seen"), column.status != PURGED
     connection.execute(
         update(articles).where(*same).values(model_version=version, change_id=changes.begin(connection)), values
     )

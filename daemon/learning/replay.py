@@ -7,6 +7,7 @@ from math import inf
 
 import numpy as np
 
+from classifiers.leads import lead_words
 from classifiers.records import Example, Progress, Recipe
 from classifiers.text import fingerprints
 from classifiers.training import train
@@ -51,8 +52,6 @@ class Rebuilt:
 
 def watched(labeller: Labeller, articles: Sequence[Article], ids: Sequence[object], times: Sequence[float]) -> Stories:
     """Articles as the monitor would find them in the database."""
-    from classifiers.leads import lead_words
-
     packed = candidates.pack(labeller.predict(articles), labeller.sector_ids)
     words = lead_words([each.title for each in articles], [each.body for each in articles])
     return Stories(np.array(ids, object), np.array(times), words, *current_scores(packed, labeller.taxonomy))
@@ -77,7 +76,7 @@ class Replay:
         self._monitor, self._policy = Monitor(drift_rules(settings)), rebuild_policy(settings)
         self._unlabelled: Stories | None = None
         self._awaited: deque[tuple[float, Example]] = deque()
-        self._past = Situation(last_rebuild=times[plan.start - 1])
+        self._past = Situation(last_rebuild=times[plan.start - 1], last_completed=times[plan.start - 1])
         self._lasting_at: dict[int, float] = {}
         self._budget, self._reviewed = 0.0, plan.start
         self.shifts: dict[int, Shift] = {}
@@ -148,7 +147,7 @@ class Replay:
             outcome, reason = self._rebuild() if new else (SKIPPED, None)
             self.rebuilds.append(Rebuilt(end - self._plan.start, cause, outcome, len(self._archive), reason))
             trained = now if new else self._past.last_automatic_training
-            self._past = Situation(last_rebuild=now, last_automatic_training=trained)
+            self._past = Situation(last_rebuild=now, last_completed=now, last_automatic_training=trained)
 
     def _rebuild(self) -> tuple[str, str | None]:
         candidate, self._built_on = self._train(), len(self._archive)

@@ -99,6 +99,7 @@ def answer(
 
 def skip(connection: Connection, article_id: str) -> None:
     """Take an article out of the queue without a label."""
+    feedback.check(article_id, ())
     if not connection.execute(update(review_picks).filter_by(article_id=article_id).values(skipped=True)).rowcount:
         raise InputError(f"The article {article_id!r} is not in the review queue.")
 

@@ -39,6 +39,7 @@ def read_situation(connection: Connection) -> Situation | None:
     lasting = [event.lasting_at for event in events if event.lasting_at and event.kind != WORDS]
     previous = next(iter(rebuilds.listed(connection, log.started_at.is_not(None), limit=1)), None)
     trained = select(func.max(log.started_at)).where(log.cause != MANUAL, log.model_version.is_not(None))
+    completed = select(func.max(log.started_at)).where(log.outcome != FAILED)
     return Situation(
         drifting=bool(events),
         lasting_since=max(lasting).timestamp() if lasting else None,
@@ -48,7 +49,8 @@ def read_situation(connection: Connection) -> Situation | None:
         last_new_label=_seconds(last),
         last_revocation=_seconds(revoked),
         last_rebuild=_seconds(previous.started_at if previous else newest.created_at),
-        last_was_fruitless=previous is not None and previous.outcome in (SKIPPED, FAILED),
+        last_completed=_seconds(connection.scalar(completed) or newest.created_at),
+        last_was_skipped=previous is not None and previous.outcome == SKIPPED,
         last_automatic_training=_seconds(connection.scalar(trained)),
     )
 

@@ -41,7 +41,7 @@ class Snapshot:
         """Equal for two snapshots that would give the same model."""
         digest = sha256(repr((version("sectorwire"), replace(self.recipe, threads=None))).encode())
         for example in self.archive.examples:
-            digest.update(msgspec.json.encode((example.id, example.title, example.body, example.labels)))
+            digest.update(msgspec.json.encode(example))
         return digest.hexdigest()
 
 

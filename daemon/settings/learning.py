@@ -35,7 +35,7 @@ class LearningSettings(BaseModel):
     rebuild_after_urgent_labels: int = Field(
         default=20,
         ge=1,
-        description="This many are enough if they name a sector that the model lacks, or while drift lasts.",
+        description="This many are enough for a sector that the model lacks, or while any drift event is open.",
     )
     models_kept: int | None = Field(
         default=None,

@@ -73,12 +73,6 @@ def describe(connection: Connection, version: int) -> Row:
     return _fetch(connection, version, "created_at", "last_label_id", "manifest", "sector_ids")
 
 
-def promoted(connection: Connection) -> list[int]:
-    """The versions that have served, the last promoted first."""
-    query = select(models.c.version).where(models.c.promoted_at.is_not(None)).order_by(models.c.promoted_at.desc())
-    return list(connection.scalars(query))
-
-
 def prune(connection: Connection, keep: int) -> None:
     """Delete all but the newest models and those that `needed` names."""
     spare = connection.scalars(select(models.c.version).order_by(models.c.version.desc()).offset(keep)).all()
