@@ -11,12 +11,9 @@ from daemon.errors import NoModelError
 from daemon.learning import outlook
 from daemon.settings import Settings
 from daemon.store import installation, rebuilds, summary
-from daemon.store.database import clock
 from daemon.store.summary import Status
 from daemon.store.tables import learning, stream
 
-MONITOR = "monitor"
-"""While any daemon runs, one of them holds this lease."""
 RECENT = timedelta(hours=1)
 
 
@@ -28,7 +25,6 @@ class Advice:
 
 @dataclass(frozen=True, slots=True)
 class Condition(Status):
-    daemon_running: bool
     open_drift_events: int
     advice: list[Advice]
 
@@ -38,21 +34,19 @@ def assess(connection: Connection, settings: Settings) -> Condition:
     open_events = connection.execute(
         select(func.count()).where(learning.drift_events.c.ended_at.is_(None))
     ).scalar_one()
-    lease = learning.leases.c
-    running = connection.scalar(select(lease.name).where(lease.name == MONITOR, lease.expires_at > clock(connection)))
     advice = [Advice("models", str(NoModelError()))]
     if status.model_version is not None:
         advice = [
-            *_on_stream(connection, status, bool(running)),
+            *_on_stream(connection, status),
             *_on_labels(connection, settings),
             *_on_models(connection),
         ]
-    return Condition(**asdict(status), daemon_running=bool(running), open_drift_events=open_events, advice=advice)
+    return Condition(**asdict(status), open_drift_events=open_events, advice=advice)
 
 
-def _on_stream(connection: Connection, status: Status, running: bool) -> Iterator[Advice]:
+def _on_stream(connection: Connection, status: Status) -> Iterator[Advice]:
     since = datetime.now(UTC) - RECENT
-    if not running:
+    if not status.daemon_running:
         yield Advice("stream", "No daemon is reading the stream: `sectorwire run` starts one.")
     elif status.last_story_at and status.last_story_at < since:
         yield Advice("stream", "No new story has come for over an hour: `sectorwire doctor` checks the topic.")

@@ -20,13 +20,13 @@ LINK_HOURS = 12
 def console(role: RoleOption = "operator", http_port: HttpPort = None) -> None:
     """Print a link that signs in to the console.
 
-    The link holds a new token, good for 12 hours. If no daemon has the port, this serves the console until Ctrl-C.
+    The link holds a new token, good for 12 hours. If no daemon runs here, this serves the console until Ctrl-C.
     """
     import re
     import secrets
 
     from daemon.http.links import is_taken, sign_in_link
-    from daemon.store import tokens
+    from daemon.store import summary, tokens
 
     with common.opened(http_port=http_port, log_level="warning") as (settings, database):
 
@@ -38,11 +38,15 @@ def console(role: RoleOption = "operator", http_port: HttpPort = None) -> None:
             show(sign_in_link(settings, secret, address))
             sys.stdout.flush()
             say(f"The link signs in as {role} for {LINK_HOURS} hours.")
-            say("No daemon is running, so this serves it until Ctrl-C." if address else "The running daemon serves it.")
+            say("No daemon runs here, so this serves it until Ctrl-C." if address else "The running daemon serves it.")
 
-        if is_taken(settings):
+        with database.read() as connection:
+            running, taken = summary.daemon_running(connection), is_taken(settings)
+        if running and (taken or settings.http_public_url):
             print_link()
             return
+        # A token must not be led to whatever else has the port.
+        settings = settings.model_copy(update={"metrics_port": None, "http_port": 0 if taken else settings.http_port})
         from daemon.http import standalone
         from daemon.logs import configure_logs
 

@@ -57,12 +57,8 @@ def create_metrics_app(metrics: Metrics, health: Health) -> Starlette:
 
 
 def _monitoring_routes(metrics: Metrics, health: Health) -> list[Route]:
-    def scrape(request: Request) -> Response:
-        encode, content_type = choose_encoder(request.headers.get("accept", ""))
-        return Response(encode(metrics.registry), headers={"content-type": content_type})
-
     return [
-        Route("/metrics", scrape),
+        Route("/metrics", partial(_scrape, metrics)),
         Route("/healthz", partial(_probe, health.why_not_alive)),
         Route("/readyz", partial(_probe, health.why_not_ready)),
     ]
@@ -77,6 +73,11 @@ def _console_routes() -> list[Route]:
 
 
 # These are coroutines so that they answer even while every worker thread waits for the database.
+async def _scrape(metrics: Metrics, request: Request) -> Response:
+    encode, content_type = choose_encoder(request.headers.get("accept", ""))
+    return Response(encode(metrics.registry), headers={"content-type": content_type})
+
+
 async def _probe(why_not: Callable[[], str | None], request: Request) -> Response:
     reason = why_not()
     return PlainTextResponse(f"{reason or 'ok'}\n", 503 if reason else 200)

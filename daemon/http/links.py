@@ -15,7 +15,7 @@ def address_of(host: str, port: int) -> str:
 
 def sign_in_link(settings: HttpSettings, secret: str, address: str | None = None) -> str:
     """The token is in the fragment, which a browser sends to no server or proxy."""
-    start = settings.http_public_url or address or address_of(settings.http_host, settings.http_port)
+    start = address or settings.http_public_url or address_of(settings.http_host, settings.http_port)
     return f"{start.rstrip('/')}/#token={secret}"
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection, FromClause, func, select
 
 from daemon.store import installation, labels, sectors
+from daemon.store.database import clock
 from daemon.store.tables import learning, stream, views
 
 ACTIVE = "active"
@@ -14,6 +15,7 @@ ACTIVE = "active"
 
 @dataclass(frozen=True, slots=True)
 class Status:
+    daemon_running: bool
     model_version: int | None
     model_trained_at: datetime | None
     articles: int
@@ -43,6 +45,7 @@ def status(connection: Connection) -> Status:
     version = installation.load(connection).model_version
     last_batch = select(learning.story_batches.c.created_at).order_by(learning.story_batches.c.id.desc()).limit(1)
     return Status(
+        daemon_running=daemon_running(connection),
         model_version=version,
         model_trained_at=connection.scalar(select(learning.models.c.created_at).filter_by(version=version)),
         articles=count(stream.articles),
@@ -50,6 +53,14 @@ def status(connection: Connection) -> Status:
         labelled_articles=count(select(views.valid_labels.c.article_id).distinct().subquery()),
         sectors=len(sectors.load(connection).active()),
         last_story_at=connection.scalar(last_batch),
+    )
+
+
+def daemon_running(connection: Connection) -> bool:
+    """While any daemon runs, one of them holds the monitor's lease."""
+    lease = learning.leases.c
+    return bool(
+        connection.scalar(select(lease.name).filter_by(name="monitor").where(lease.expires_at > clock(connection)))
     )
 
 

@@ -139,6 +139,7 @@ def test_the_metrics_port_serves_nothing_else(trained) -> None:
         daemon.logged("Serving")
         assert main.post("classify", title="Bank raises savings rates", body="")["model_version"] == 1
 
+        daemon.until(lambda: main.get("status")["daemon_running"])
         trained.configure(http_port=main.address.rpartition(":")[2])
         address, _, secret = trained.run("console", "--role", "editor").out.strip().partition("/#token=")
         assert Client(address, secret).get("me")["role"] == "editor"

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from daemon.demo.sample import generate, write_articles
 from daemon.feeds.article import Article
 from tests.daemon.support import PATIENCE_SECONDS
+from tests.services.process import HOST
 
 MARKUP = "<script>document.title='taken'</script><img src=x onerror=alert(1)>"
 
@@ -37,7 +39,12 @@ def page(browser, trained) -> Iterator[Page]:
     ]
     trained.run("run", "--from", write_articles(trained.folder / "stream.jsonl", stream, labelled=False))
     command, environment = [sys.executable, "-m", "daemon", "console"], os.environ | trained.variables
-    with subprocess.Popen(command, env=environment, cwd=trained.folder, stdout=subprocess.PIPE, text=True) as server:
+    stranger = socket.create_server((HOST, 0))  # it has the console's port, so the link must lead elsewhere
+    environment["SECTORWIRE_HTTP_PORT"] = str(stranger.getsockname()[1])
+    with (
+        stranger,
+        subprocess.Popen(command, env=environment, cwd=trained.folder, stdout=subprocess.PIPE, text=True) as server,
+    ):
         try:
             link, faults = server.stdout.readline().strip(), []
             with browser.new_page() as page:
