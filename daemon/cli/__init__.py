@@ -1,5 +1,7 @@
 """The command line, one module a group of commands. Heavy libraries are imported inside commands."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -58,6 +60,7 @@ def root(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or the exit spends 0.3 s looking for garbage among the imported libraries
     try:
         app(prog_name="sectorwire")
     except (SectorwireError, ClassifierError, FileError) as error:
