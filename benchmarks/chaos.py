@@ -132,6 +132,11 @@ class Chaos:
                     self.trainers_killed += 1
         self._request_rebuild()
 
+    def end_leases(self) -> None:
+        """As if their terms had passed, which spares a short run half a minute."""
+        with closing(Database(self.site.database_url)) as database, database.write() as connection:
+            connection.exec_driver_sql("UPDATE leases SET expires_at = now()")
+
     def close(self) -> None:
         for replica in self.replicas:
             with replica.process:
@@ -199,13 +204,17 @@ def audit(chaos: Chaos, stream: Stream) -> dict[str, bool]:
     }
 
 
-def run(site: Site, kafka: Kafka, postgres: Postgres, articles: int, faults: int, seed: int) -> dict[str, bool]:
+def run(
+    site: Site, kafka: Kafka, postgres: Postgres, articles: int, faults: int, seed: int, hurry: bool = False
+) -> dict[str, bool]:
     random, started = Random(seed), time.monotonic()
     stream, plan = make_stream(articles, random), list(islice(cycle(FAULTS), faults))
     random.shuffle(plan)
     with closing(Chaos(site, kafka, postgres, random)) as chaos:
         chaos.run(stream.values, plan, lambda event: print(f"{time.monotonic() - started:5.0f} s  {event}", flush=True))
         print(f"{len(stream.values):,} messages, {faults} faults, {chaos.trainers_killed} trainers killed")
+        if hurry:
+            chaos.end_leases()
         return audit(chaos, stream)
 
 

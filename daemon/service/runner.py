@@ -5,7 +5,7 @@ import logging
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from threading import Event
 
@@ -51,7 +51,8 @@ def run(settings: Settings, records: Iterable[Article | BadRecord] | None = None
         follower = ModelFollower(database, settings, metrics)
         address = stack.enter_context(serving(settings, database, metrics, health, lambda: follower.labeller))
         log.info("Listening", address=address)
-        follower.current()
+        with suppress(UnavailableError):  # which the loop will wait out
+            follower.current()
         stack.enter_context(watching(settings, database, metrics, on_kafka=on_kafka))
         _start_upkeep(stack, settings, database)
         source = (

@@ -79,7 +79,7 @@ class Database:
         from psycopg.pq import PGconn, Ping
 
         options = self.engine.dialect.create_connect_args(self.engine.url)[1]
-        where = {name: options[name] for name in ("host", "port", "user", "connect_timeout") if name in options}
+        where = {name: value for name, value in options.items() if isinstance(value, str | int)}
         return PGconn.ping(make_conninfo(**where).encode()) in (Ping.REJECT, Ping.NO_RESPONSE)
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from tests.services.postgres import Postgres
 
 def test_three_replicas_lose_nothing_under_each_kind_of_fault(tmp_path: Path, kafka: Kafka, postgres: Postgres) -> None:
     site = deployment.sample_site(tmp_path, postgres)
-    checks = chaos.run(site, kafka, postgres, articles=7000, faults=len(chaos.FAULTS), seed=1)
+    checks = chaos.run(site, kafka, postgres, articles=7000, faults=len(chaos.FAULTS), seed=1, hurry=True)
     assert [check for check, holds in checks.items() if not holds] == []
 
 
