@@ -54,7 +54,8 @@ class Policy:
             return None
         if self._has_enough_labels(s):
             settled = now - s.last_new_label >= SETTLE_SECONDS or now - s.first_new_label >= LONGEST_WAIT_SECONDS
-            was_fruitless = s.last_was_skipped or s.last_completed < s.last_rebuild
+            was_skipped = s.last_was_skipped and s.last_new_label < s.last_rebuild
+            was_fruitless = was_skipped or s.last_completed < s.last_rebuild
             if settled and (may_retry or not was_fruitless):
                 return LABELS
         if s.lasting_since is not None and (is_unanswered(s.lasting_since) or now - s.last_rebuild >= self.repeat):

@@ -46,7 +46,7 @@ def joint_evidence(g: Array, counts: Array) -> Array:
 
 
 def adaptive_onset(shown: Array) -> int | None:
-    """Where river's ADWIN last cuts a series of booleans, if it does.
+    """Where a series of booleans last changed, if river's ADWIN finds that it did.
 
     It takes single stories: given means of batches it finds nothing. It is run afresh over the stored window each
     time, so it has no state of its own to save, or to rescore after a change of model.
@@ -58,4 +58,8 @@ def adaptive_onset(shown: Array) -> int | None:
         detector.update(value)
         if detector.drift_detected:
             onset = seen - int(detector.width)
-    return onset
+    if onset is None or onset >= len(shown) - 1:
+        return None
+    # ADWIN drops only as much of the past as it must, so the likeliest point of change is at its cut or after.
+    hits, splits = shown.cumsum(), np.arange(max(onset, 1), len(shown))
+    return int(splits[g_statistic(hits[splits - 1], splits, hits[-1] - hits[splits - 1], len(shown) - splits).argmax()])

@@ -155,6 +155,8 @@ class Replay:
         if not gate.passed:
             return REFUSED, " ".join(gate.reasons)
         self._serving = candidate
+        if self._unlabelled:
+            self._unlabelled = self.score(self.adaptive, self._unlabelled.ids.tolist())
         state, rules = self._monitor.state, self._monitor.rules
         seen = self._firsts[: state.position]
         self._monitor = Monitor(rules, state, self.score(self.adaptive, seen[-rules.reference - STEP :].tolist()))

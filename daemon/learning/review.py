@@ -10,15 +10,17 @@ from sqlalchemy import Connection, exists, false, func, select, update
 
 from daemon.errors import InputError
 from daemon.learning import feedback
-from daemon.learning.stories import current_scores, from_batches
-from daemon.settings.learning import LearningSettings
-from daemon.store import drift, labels, lookup, sectors, story_batches
+from daemon.learning.rescoring import as_seen_by
+from daemon.learning.stories import current_scores
+from daemon.settings import Settings
+from daemon.store import drift, installation, labels, lookup, sectors, story_batches
 from daemon.store.candidates import unpack
 from daemon.store.database import Database, insert_missing, lock
 from daemon.store.tables.learning import held_labels, review_picks
 from daemon.store.tables.views import valid_labels, visible_articles
 from daemon.taxonomy import Taxonomy
 from monitoring.review import choose
+from monitoring.stories import Stories
 
 REVIEW = "review"
 POOL = 5000
@@ -55,12 +57,11 @@ class Queue:
     """How many more may be picked today."""
 
 
-def queue(database: Database, settings: LearningSettings, limit: int = 20) -> Queue:
+def queue(database: Database, settings: Settings, limit: int = 20) -> Queue:
     """The picks that wait for a label. Where fewer than `limit` do, more are picked as far as the budget allows."""
     with database.read() as connection:
         items, left = _waiting(connection, limit), _budget_left(connection, settings)
-        picks = _pick(connection, settings, _wanted(limit - len(items), left))
-    if not picks:
+    if not (picks := _pick(database, settings, _wanted(limit - len(items), left))):
         return Queue(items, left)
     with database.write() as connection:
         lock(connection, "review")
@@ -134,26 +135,38 @@ def _suggest(stored: bytes, taxonomy: Taxonomy) -> list[Suggestion]:
     ]
 
 
-def _budget_left(connection: Connection, settings: LearningSettings) -> int:
+def _budget_left(connection: Connection, settings: Settings) -> int:
     today = select(func.count()).where(review_picks.c.picked_at > datetime.now(UTC) - timedelta(days=1))
     return max(settings.review_daily_budget - connection.execute(today).scalar_one(), 0)
 
 
-def _pick(connection: Connection, settings: LearningSettings, count: int) -> list[tuple[str, str]]:
-    if count <= 0 or not (batches := story_batches.latest(connection, POOL)):
+def _pick(database: Database, settings: Settings, count: int) -> list[tuple[str, str]]:
+    if not count:
         return []
-    taxonomy = sectors.load(connection)
-    stories = from_batches(batches, taxonomy)[-POOL:]
+    with database.read() as connection:
+        version, batches = installation.load(connection).model_version, story_batches.latest(connection, POOL)
+    if not batches:
+        return []
+    stories = as_seen_by(database, settings, version, batches)[-POOL:]
+    with database.read() as connection:
+        stories, labelled, surging = _free(connection, stories), _labelled(connection), drift.open_signals(connection)
+    picks = choose(stories, count, labelled, settings.review_random_share, np.random.default_rng(), *surging)
+    return [(stories.ids[at], reason) for at, reason in picks]
+
+
+def _free(connection: Connection, stories: Stories) -> Stories:
     free = set(lookup.visible(connection, stories.ids))
     for part in lookup.in_parts(list(free)):
         for table in (valid_labels, held_labels, review_picks):
             free.difference_update(connection.scalars(select(table.c.article_id).where(table.c.article_id.in_(part))))
-    stories = stories[np.array([each in free for each in stories.ids])]
+    return stories[np.array([each in free for each in stories.ids])]
+
+
+def _labelled(connection: Connection) -> Counter[int]:
+    taxonomy = sectors.load(connection)
     given = Counter(each for ids in connection.scalars(select(labels.latest().c.sector_ids)) for each in ids)
     labelled: Counter[int] = Counter()
     for sector_id, size in given.items():
         if sector := taxonomy.current(sector_id):
             labelled[sector.id] += size
-    random = np.random.default_rng()
-    picks = choose(stories, count, labelled, settings.review_random_share, random, *drift.open_signals(connection))
-    return [(stories.ids[at], reason) for at, reason in picks]
+    return labelled

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 import structlog
 from sqlalchemy import Connection, select
 
-from classifiers.errors import ClassifierError
-from daemon.errors import ConflictError, CorruptModelError
+from daemon.errors import ConflictError
+from daemon.learning.rescoring import as_seen_by
 from daemon.learning.rules import ADAPTING_LABELS, drift_rules
-from daemon.learning.stories import from_batches, stack
 from daemon.retraining.holding import Seat
-from daemon.serving import Labeller, load_labeller
 from daemon.settings import Settings
-from daemon.store import candidates, drift, installation, lookup, models, monitor, sectors, shares, story_batches
+from daemon.store import drift, installation, models, monitor, sectors, shares, story_batches
 from daemon.store.database import Database
 from daemon.store.monitor import Checkpoint, Summary
 from daemon.store.story_batches import StoryBatch
@@ -30,12 +27,11 @@ log = structlog.get_logger(__name__)
 MONITOR = "monitor"
 STORIES_A_TURN = 20_000
 EXPECTED_OVER = 2000
-RESCORED_AT_ONCE = 500
 
 
 class Watcher:
     def __init__(self, settings: Settings, database: Database) -> None:
-        self._settings, self._database = settings.model_copy(update={"ner_on_every_article": False}), database
+        self._settings, self._database = settings, database
         self._rules = drift_rules(settings)
         self.seat = Seat(database, MONITOR)
         self._monitor: Monitor | None = None
@@ -56,10 +52,10 @@ class Watcher:
             taxonomy = sectors.load(connection)
         changed: list[Shift] = []
         if watching is None or now != self._saved:
-            watching, changed = self._restore(now, taxonomy)
+            watching, changed = self._restore(now)
         position = watching.state.position
         if unread:
-            changed += watching.feed(self._stories(unread, serving.model_version, taxonomy))
+            changed += watching.feed(self._stories(unread, serving.model_version))
         now = replace(now, state=watching.state)
 
         def commit(connection: Connection) -> None:
@@ -67,7 +63,7 @@ class Watcher:
             if monitor.load(connection, Summary).position != position:
                 raise ConflictError("The database has gone back in time, so the monitor starts again from it.")
             if unread:
-                story_batches.mark_read(connection, unread, position, position - self._rules.reference - BLOCK)
+                story_batches.mark_read(connection, unread, position, summary.position - self._rules.reference - BLOCK)
                 shares.add(connection, unread)
             drift.save(connection, changed, serving.model_version)
             monitor.save(connection, now, summary)
@@ -78,12 +74,12 @@ class Watcher:
         _log(changed, taxonomy)
         return watching.state.position - position
 
-    def _restore(self, now: Checkpoint, taxonomy: Taxonomy) -> tuple[Monitor, list[Shift]]:
+    def _restore(self, now: Checkpoint) -> tuple[Monitor, list[Shift]]:
         """Go on from the stored state, with the windows as the serving model sees them."""
         with self._database.read() as connection:
             saved = monitor.load(connection, Checkpoint)
             window = story_batches.read_since(connection, saved.state.position - self._rules.reference - BLOCK)
-        latest = self._stories(window, now.model_version, taxonomy) if window else None
+        latest = self._stories(window, now.model_version) if window else None
         watching = Monitor(self._rules, saved.state, latest)
         if replace(now, state=saved.state) == saved or now.model_version is None:
             return watching, []
@@ -91,34 +87,8 @@ class Watcher:
         with self._database.read() as connection:
             return watching, watching.adapt(_learnt(connection, watching, now.model_version))
 
-    def _stories(self, batches: Sequence[StoryBatch], version: int | None, taxonomy: Taxonomy) -> Stories:
-        stale = [batch for batch in batches if batch.model_version != version]
-        if not stale or (labeller := self._load(version)) is None:
-            return from_batches(batches, taxonomy)
-        ids = [each for batch in stale for each in batch.article_ids]
-        rows, fresh = dict[str, int](), []
-        for part in lookup.in_parts(ids, RESCORED_AT_ONCE):
-            self.seat.keep()
-            with self._database.read() as connection:
-                found = list(lookup.visible(connection, part, "title", "body").values())
-            titles, bodies = [row.title for row in found], [row.body for row in found]
-            fresh.append(
-                candidates.pack(labeller.model.predict(titles, bodies, labeller.recall_bias), labeller.sector_ids)
-            )
-            rows |= {row.id: at for at, row in enumerate(found, len(rows))}
-        # A story whose text is gone or hidden keeps the scores that it had.
-        scores, old = stack([*fresh, *(batch.candidates for batch in stale)]), count(len(rows))
-        rescored = {
-            batch.id: replace(batch, candidates=scores[[rows.get(each, next(old)) for each in batch.article_ids]])
-            for batch in stale
-        }
-        return from_batches([rescored.get(batch.id, batch) for batch in batches], labeller.taxonomy)
-
-    def _load(self, version: int | None) -> Labeller | None:
-        try:
-            return load_labeller(self._database, self._settings, version)
-        except (CorruptModelError, ClassifierError):  # the replicas then go on with their last model too
-            return None
+    def _stories(self, batches: Sequence[StoryBatch], version: int | None) -> Stories:
+        return as_seen_by(self._database, self._settings, version, batches, self.seat.keep)
 
 
 def _learnt(connection: Connection, watching: Monitor, version: int) -> list[int]:

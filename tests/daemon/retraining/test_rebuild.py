@@ -14,7 +14,9 @@ from tests.daemon.support import Site
 
 
 def test_retrain_promotes_and_keeps_out_of_fold_scores_and_verdicts(site: Site, sample: Sample) -> None:
-    bare_name = '{"id": %d, "title": "Loans", "body": "A loan of %d went to Zorblat Dynamo on time.", "labels": []}\n'
+    bare_name = (
+        '{"id": %d, "title": "Loans", "body": "Shares rose %d pct after Zorblat Dynamo said it won.", "labels": []}\n'
+    )
     site.run("import", sample.train, site.write("more.jsonl", "".join(bare_name % (n, n) for n in range(5))))
     assert site.run("retrain", "--wait", "--json").json()["model_version"] == 1
     verdicts = site.count("ner_verdicts")
