@@ -33,6 +33,12 @@ def try_batch(site: Site, name: str, batch: Sequence[Example], clean: Path) -> N
     site.run("models", "promote", 1)
 
 
+def mistaken(site: Site, examples: Sequence[Example]) -> list[Example]:
+    lines = site.run("classify", corpora.write(examples, site.folder / "later.jsonl")).lines()
+    given = [{each["sector"] for each in line["sectors"]} for line in lines]
+    return [each for each, sectors in zip(examples, given, strict=True) if sectors != set(each.labels)]
+
+
 def scores(site: Site, version: int, clean: Path) -> str:
     report = site.run("evaluate", clean, "--model", version, "--json").json()
     return f"{100 * report['micro_f1']:.1f} / {100 * report['macro_f1']:.1f}"
@@ -59,6 +65,7 @@ def main() -> None:
         site.run("import", corpora.write(archive, site.folder / "archive.jsonl"))
         site.run("retrain", "--wait")
         print(f"The serving model, as micro / macro F1 on clean data: {scores(site, 1, clean)}")
+        batches["200 corrections of the model's mistakes"] = mistaken(site, later[:-3000])[:200]
         for name, batch in batches.items():
             try_batch(site, name, batch, clean)
         rebuilt = site.run("retrain", "--wait", "--json").json()

@@ -63,14 +63,15 @@ class Trial:
     known: Array
     """By sector: the serving model has it."""
     abstains: bool
-    """The candidate is meant to leave off-topic news without a sector."""
+    """Both models are meant to leave off-topic news without a sector. If not, such articles do not count."""
 
 
 def judge(trial: Trial) -> Verdict:
+    counted = trial.abstains | (np.diff(trial.truth.indptr) > 0)
     # An older label says nothing of a sector that came after it.
     checks = [
-        *_compare(trial, NEW, np.flatnonzero(trial.is_new), np.arange(len(trial.sectors))),
-        *_compare(trial, OLDER, np.flatnonzero(~trial.is_new), np.flatnonzero(trial.known)),
+        *_compare(trial, NEW, np.flatnonzero(counted & trial.is_new), np.arange(len(trial.sectors))),
+        *_compare(trial, OLDER, np.flatnonzero(counted & ~trial.is_new), np.flatnonzero(trial.known)),
     ]
     reasons = [
         *_unfounded_batches(trial),
@@ -106,7 +107,7 @@ def _compare(trial: Trial, labels: str, rows: Array, columns: Array) -> Iterator
 
     yield check(MICRO, len(rows), *(_ratio(2 * right.sum(axis=1), size.sum(axis=1)) for right, size in pairs))
     yield check(MACRO, len(rows), *(_ratio((f1 * present).sum(axis=1), present.sum(axis=1)) for f1 in by_sector))
-    if trial.abstains and bare[0, 0] >= LEAST_ARTICLES:
+    if bare[0, 0] >= LEAST_ARTICLES:
         yield check(BARE, bare[0, 0], *(_ratio(sums[at], bare)[:, 0] for at in (2, 5)))
     for at in np.flatnonzero(true[0] >= LEAST_ARTICLES):
         one = check(f"F1 of {trial.sectors[columns[at]]}", true[0, at], *(f1[:, at] for f1 in by_sector))

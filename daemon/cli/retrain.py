@@ -34,6 +34,7 @@ def retrain(
 
     from daemon.retraining.rebuild import rebuild
     from daemon.store import models
+    from daemon.watch.watcher import follow_swap
 
     with common.opened() as (settings, database), progress() as report:
 
@@ -43,6 +44,7 @@ def retrain(
             report("Waiting for another rebuild", 0, 0)
 
         rebuilt = rebuild(database, settings, common.actor(), report, when_busy)
+        follow_swap(settings, database)
         with database.read() as connection:
             manifest = models.manifest(connection, rebuilt.model_version or 0)
     for notice in manifest["notices"]:

@@ -38,6 +38,10 @@ def verdict(examples: Sequence[Example], scores: OutOfFold, abstains: bool, incu
     true = np.array([(row, ids[name]) for row, each in enumerate(examples) for name in each.labels]).reshape(-1, 2)
     serving_sectors, _, serving_chosen = current_scores(_unbiased_scores(examples, incumbent), taxonomy)
     sectors, probabilities, chosen = current_scores(scores.candidates, taxonomy)
+    if not (abstains := abstains and not incumbent.labeller.model.decider.every_article_has_sector):
+        # Where only one of them must give every article a sector, that is the operator's choice and no fault.
+        for each in (serving_chosen, chosen):
+            each[:, 0] |= ~each.any(axis=1)
     trial = Trial(
         sectors=["", *(sector.name for sector in taxonomy.sectors.values())],
         truth=sparse.csr_array((np.ones(len(true), np.float32), tuple(true.T)), shape),

@@ -1,12 +1,13 @@
 """Feeds the stored stories to the drift monitor, on the one replica that holds the monitor's lease."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
 from sqlalchemy import Connection, select
 
-from daemon.errors import ConflictError
+from daemon.errors import ConflictError, UnavailableError
 from daemon.learning.rescoring import as_seen_by
 from daemon.learning.rules import ADAPTING_LABELS, drift_rules
 from daemon.retraining.holding import Seat
@@ -30,7 +31,8 @@ EXPECTED_OVER = 2000
 
 
 class Watcher:
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, logs: bool = True) -> None:
+        self._logs = logs
         self._settings, self._database = settings, database
         self._rules = drift_rules(settings)
         self.seat = Seat(database, MONITOR)
@@ -71,7 +73,7 @@ class Watcher:
         summary = _summarise(watching)
         self._database.transact(commit)
         self._monitor, self._saved = watching, now
-        _log(changed, taxonomy)
+        _log(changed if self._logs else [], taxonomy)
         return watching.state.position - position
 
     def _restore(self, now: Checkpoint) -> tuple[Monitor, list[Shift]]:
@@ -91,6 +93,19 @@ class Watcher:
         return as_seen_by(self._database, self._settings, version, batches, self.seat.keep)
 
 
+def follow_swap(settings: Settings, database: Database) -> None:
+    """Where no daemon runs, end the events that a newly promoted model has learnt."""
+    with database.read() as connection:
+        if not drift.open_events(connection):
+            return
+    watcher = Watcher(settings, database, logs=False)
+    with suppress(ConflictError, UnavailableError):  # the next daemon does it then
+        try:
+            watcher.turn()
+        finally:
+            watcher.seat.leave()
+
+
 def _learnt(connection: Connection, watching: Monitor, version: int) -> list[int]:
     """The open shifts for which a model was trained on labels given since they were raised, or on their stories."""
     events = drift.open_events(connection)
@@ -98,7 +113,10 @@ def _learnt(connection: Connection, watching: Monitor, version: int) -> list[int
     if not trained_on:
         return []
     query = select(true_labels.c.id, true_labels.c.article_id, label_batches.c.created_at).join(label_batches)
-    given = [row for row in connection.execute(query) if row.id in trained_on]
+    could_count = true_labels.c.fingerprint.is_(None) | (
+        label_batches.c.created_at >= min(e.created_at for e in events)
+    )
+    given = [row for row in connection.execute(query.where(could_count)) if row.id in trained_on]
     window, learnt = watching.window, []
     for event in events:
         onset = event.evidence["onset"]

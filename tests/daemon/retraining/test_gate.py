@@ -53,3 +53,9 @@ def test_serving_model_gets_no_credit_for_copies_of_what_it_was_trained_on(train
     rebuilt = trained.run("retrain", "--wait", "--json").json()
     scores = {each["labels"]: each["serving"] for each in rebuilt["gate"]["checks"] if each["measure"] == "micro-F1"}
     assert rebuilt["outcome"] == "promoted" and scores["new"] == scores["older"]
+
+
+def test_declaring_that_every_article_has_a_sector_and_undoing_it_both_pass(trained):
+    for declared in (True, False):
+        trained.configure(every_article_has_sector=declared)
+        assert trained.run("retrain", "--wait", "--json").json()["outcome"] == "promoted"

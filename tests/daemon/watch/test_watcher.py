@@ -81,6 +81,7 @@ def test_event_ends_only_with_a_model_trained_on_later_labels(trained):
     assert {each["end_reason"] for each in events(trained)} == {None}
     teach(trained, NEWS[1600:1700])
     trained.run("retrain", "--wait")
+    assert {each["end_reason"] for each in events(trained)} == {"adapted"}
     stream(trained, NEWS[1750:])
     assert {each["end_reason"] for each in events(trained)} == {"adapted"}
 
