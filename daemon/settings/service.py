@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 class ServiceSettings(BaseModel):
     batch_size: int = Field(
-        default=4000, ge=1, description="The most messages in one transaction. A batch never waits to fill."
+        default=2000, ge=1, description="The most messages in one transaction. A batch never waits to fill."
     )
     stall_timeout: float = Field(
         default=120, gt=0, description="Seconds with no turn of the loop after which `/healthz` fails."
