@@ -58,9 +58,7 @@ def test_the_demo_tells_the_whole_story_and_leaves_the_users_database_alone(clon
     assert not (clone / "real.db").exists()
     site = Site(clone, f"sqlite:///{clone}/sectorwire-demo/sectorwire-data/sectorwire.db")
     assert site.run("drift", "--json").json()["events"]
-    assert site.rows(
-        "SELECT cause, outcome, model_version FROM rebuilds WHERE id = (SELECT max(id) FROM rebuilds)"
-    ) == [("labels", "promoted", 2)]
+    assert site.rows("SELECT actor, outcome FROM rebuilds WHERE model_version = 2") == [("policy", "promoted")]
     before, after = map(float, re.findall(r"Micro-F1 .*?(\d\.\d+)", output))
     assert after > before + 0.03
 

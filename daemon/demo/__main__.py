@@ -24,7 +24,7 @@ NEW_SECTOR = "Mining"
 BEFORE, AFTER = {**USUAL_MIX, NEW_SECTOR: 0}, {**USUAL_MIX, NEW_SECTOR: 28}
 INTERVAL = timedelta(minutes=3)
 SHOWN, REVIEWED = 10, 100
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 240
 COMMAND = [sys.executable, "-m", "daemon"]
 # None of the user's settings, which may name a real database.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.upper().startswith("SECTORWIRE_")} | {
@@ -140,10 +140,11 @@ def main() -> None:
         review(usual + shifted)
 
         step("5. The labels start a rebuild. The new model must pass the gate, and takes over with no restart.")
-        stream.wait_for("SELECT 1 FROM rebuilds WHERE cause = 'labels' AND finished_at IS NOT NULL")
-        sectorwire("models", "show", "2")
+        stream.wait_for("SELECT 1 FROM rebuilds WHERE id > 1 AND outcome IN ('promoted', 'refused', 'failed')")
         if sql("SELECT model_version FROM installation") != [(2,)]:
-            sys.exit("The new model was not promoted.")
+            sectorwire("rebuilds")
+            sys.exit("No new model was promoted.")
+        sectorwire("models", "show", "2")
 
         step("6. The news goes on. Neither model has seen these articles.")
         stream.send(later)
