@@ -243,7 +243,7 @@ def parser() -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     options.add_argument("--peer-python", default=sys.executable, help="an interpreter that has Quix Streams")
     options.add_argument("--train", type=int, default=20_000, help="articles to train on")
-    options.add_argument("--articles", type=int, default=80_000, help="size of the backlog; 20,000 or more")
+    options.add_argument("--articles", type=int, default=100_000, help="size of the backlog; 20,000 or more")
     options.add_argument("--rounds", type=int, default=3, help="runs of each of the first three systems")
     options.add_argument("--stored", type=int, default=2_000_000, help="articles in the full database; 0 skips it")
     options.add_argument("--rate", type=int, default=1000, help="articles a second in the latency run")

@@ -114,13 +114,13 @@ def test_kill_9_on_either_side_of_the_sql_commit_changes_no_result(
     site, undisturbed = give_model(new_site()), give_model(new_site())
     site.configure(batch_size=100)
     first, second = messages(300, seed=1), messages(600, seed=2)
-    produce(kafka, topic, first, PARTITIONS)
+    produce(kafka, topic, first, PARTITIONS, key=b"key")
 
     # Inside a transaction: the articles are written, and the positions not yet.
     with site.daemon() as daemon:
         daemon.until(lambda: caught_up(kafka, site, len(first)))
         with holding_up(site, "LOCK TABLE kafka_positions IN EXCLUSIVE MODE") as waiting:
-            produce(kafka, topic, second, PARTITIONS)
+            produce(kafka, topic, second, PARTITIONS, key=b"key")
             daemon.until(waiting)
             daemon.process.kill()
             daemon.process.wait()
@@ -145,7 +145,7 @@ def test_nothing_is_consumed_until_there_is_a_model(
     new_site: Callable[[], Site], give_model: Callable, kafka: Kafka, topic: str
 ) -> None:
     site, values = new_site(), messages(20, seed=3)
-    produce(kafka, topic, values, PARTITIONS)
+    produce(kafka, topic, values, PARTITIONS, key=b"key")
     with site.daemon() as daemon:
         assert "sectorwire retrain" in daemon.logged("no model")["event"]
         daemon.until(lambda: daemon.get("/readyz") == (503, "there is no model\n"))

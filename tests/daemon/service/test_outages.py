@@ -117,3 +117,12 @@ def test_replica_that_starts_on_a_corrupt_model_serves_the_one_before(stored: Si
     with replica(stored, FileSource([], 10)) as running, pytest.raises(CorruptModelError, match="retrain"):
         spoil(1)
         running.loop.step()
+
+
+def test_one_model_version_is_shown_after_swaps(trained: Site, give_model: Callable) -> None:
+    with replica(trained, FileSource([], 10)) as running:
+        for _ in range(3):
+            give_model(trained)
+            running.loop.step()
+    (family,) = [each for each in running.metrics.registry.collect() if each.name == "sectorwire_model_version"]
+    assert [sample.value for sample in family.samples] == [4]
