@@ -22,6 +22,7 @@ import msgspec
 import numpy as np
 
 from benchmarks import corpora
+from benchmarks.deployment import cpu_seconds
 from daemon.feeds.article import Article
 from tests.daemon.support import Daemon, Site
 from tests.services.postgres import Postgres
@@ -90,7 +91,9 @@ def main() -> None:
     arguments = parser.parse_args()
     stream, count = messages(arguments.corpus), arguments.requests + WARM_UP
     with running(arguments.sqlite) as (_, daemon, address, token):
-        report("Idle daemon", address, token, list(islice(stream, count)))
+        bodies, before = list(islice(stream, count)), cpu_seconds(daemon.process.pid)
+        report("Idle daemon", address, token, bodies)
+        print(f"  the daemon's CPU: {(cpu_seconds(daemon.process.pid) - before) / count * 1000:.1f} ms a request")
         bodies = list(islice(stream, count))
         feeder = get_context("fork").Process(target=feed, args=(daemon.process.stdin.fileno(), stream, arguments.rate))
         feeder.start()
