@@ -24,7 +24,8 @@ TOLERANCE = {
 SECTOR_TOLERANCE = 0.15
 DEVIATIONS, SECTOR_DEVIATIONS = 2.6, 3.7
 """A fall must be this many standard errors. There are hundreds of sectors, each a chance of a false alarm."""
-LEAST_LABELS, LEAST_FIT = 15, 0.68
+LEAST_LABELS, LEAST_FIT = 15, 0.7
+"""A batch must fit this share of the way from chance to the older labels' fit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,29 +129,43 @@ def _ratio(part: Array, whole: Array) -> Array:
 
 
 def _unfounded_batches(trial: Trial) -> Iterator[str]:
-    """A little bad feedback costs too little to be significant, but it shows in the labels themselves.
-
-    A label's fit is the share of the archive that scores lower for its sector than its own article does. Even for
-    corrections of the model's mistakes it is high on average. For labels that have nothing to do with their articles
-    it is a half.
-    """
-    truth, scores = trial.truth.tocsc(), trial.candidate_scores.tocsc()
-    articles, fits = [np.zeros(0, np.int64)], [np.zeros(0)]
-    for sector in np.flatnonzero(trial.known):
-        members = truth.indices[truth.indptr[sector] : truth.indptr[sector + 1]]
-        if (~trial.is_new[members]).sum() >= LEAST_ARTICLES:  # of a smaller sector the model knows too little
-            column = scores[:, [sector]].toarray().ravel()
-            others, new = np.sort(np.delete(column, members)), members[trial.is_new[members]]
-            ranks = np.searchsorted(others, column[new], "left") + np.searchsorted(others, column[new], "right")
-            articles.append(new)
-            fits.append(ranks / (2 * len(others)) if len(others) else np.ones(len(new)))
-    batches, fit = trial.batches[np.concatenate(articles)], np.concatenate(fits)
+    """A little bad feedback costs too little to be significant, but it shows in the labels themselves."""
+    articles, fit = _fits(trial)
+    is_new = trial.is_new[articles]
+    if not is_new.any():
+        return
+    least = 0.5 + LEAST_FIT * (fit[~is_new].mean() - 0.5)
+    batches, fit = trial.batches[articles[is_new]], fit[is_new]
     numbers, sizes = np.unique(batches, return_counts=True)
     for group in [*numbers[sizes >= LEAST_LABELS, None], numbers[sizes < LEAST_LABELS]]:
-        inside = np.isin(batches, group)
-        if inside.sum() >= LEAST_LABELS and fit[inside].mean() < LEAST_FIT:
-            worst = [str(number) for number in group if fit[batches == number].mean() < LEAST_FIT]
+        own = fit[np.isin(batches, group)]
+        if len(own) >= LEAST_LABELS and own.mean() + 2 * own.std() / np.sqrt(len(own)) < least:
+            worst = [str(number) for number in group if fit[batches == number].mean() < least]
             yield (
-                f"The labels of batch {', '.join(worst)} fit their articles hardly better than chance: "
+                f"The labels of batch {', '.join(worst)} fit their articles far worse than the older labels do: "
                 f"if they are wrong, run `sectorwire labels revoke {' '.join(worst)}`."
             )
+
+
+def _fits(trial: Trial) -> tuple[Array, Array]:
+    """Each label's article and its fit, which is the share of other articles that score lower for its sector.
+
+    Even for corrections of the model's mistakes it is high on average. For labels that have nothing to do with their
+    articles it is a half. No sector counts as one more sector.
+    """
+    bare = (np.diff(trial.truth.indptr) == 0) & trial.abstains
+    truth = sparse.hstack([trial.truth, sparse.csr_array(bare[:, None])]).tocsc()
+    best = trial.candidate_scores.max(axis=1).toarray().reshape(-1, 1)
+    scores = sparse.hstack([trial.candidate_scores, sparse.csr_array(1 - best)]).tocsc()
+    articles, fits = [np.zeros(0, np.int64)], [np.zeros(0)]
+    for sector in np.flatnonzero(np.append(trial.known, True)):
+        members = truth.indices[truth.indptr[sector] : truth.indptr[sector + 1]]
+        # Of a smaller sector the model knows too little.
+        if (~trial.is_new[members]).sum() >= LEAST_ARTICLES and len(members) < len(bare):
+            column = scores[:, [sector]].toarray().ravel()
+            others, own = np.sort(np.delete(column, members)), column[members]
+            articles.append(members)
+            fits.append(
+                (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / (2 * len(others))
+            )
+    return np.concatenate(articles), np.concatenate(fits)

@@ -57,3 +57,9 @@ def test_small_scrambled_batch_is_refused_by_number():
     truth, serving, candidate = trial(new=30)
     truth[OLDER:] = np.roll(truth[OLDER:], 1, axis=0)
     assert "labels revoke 2`" in verdict(truth, serving, candidate).reasons[0]
+
+
+def test_batch_that_says_no_sector_of_everything_is_refused():
+    truth, serving, candidate = trial(new=30)
+    truth[OLDER:] = False
+    assert "labels revoke 2`" in verdict(truth, serving, candidate).reasons[0]
