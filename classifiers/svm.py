@@ -20,7 +20,7 @@ POSITIVE_POWER = 0.3
 """A positive costs (articles / positives) to this power times as much as a negative."""
 HEADING_WEIGHT = 1.0
 """A sector's name is one more positive, of this weight."""
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.03
 _FIRST_NEGATIVES = 500
 _TOLERANCES = (0.5, 0.3, 0.1)
 _LEAST_STRETCH = 0.25
