@@ -106,7 +106,10 @@ def main(parts: Sequence[str]) -> None:
                 print(f"{corpus}, {name}: original {np.round(original, 3)}, permuted {sets.mean(axis=0).round(3)}")
         if "ablation" in parts:
             for without in ABLATIONS:
-                _show(f"{corpus} without {' and '.join(without)}", measure(archive, test, replace(recipe, without=without)))
+                _show(
+                    f"{corpus} without {' and '.join(without)}",
+                    measure(archive, test, replace(recipe, without=without)),
+                )
     if "ablation" in parts:  # the only corpus here whose labels follow from its companies
         stories, recipe = read("finance-2017-2020"), RECIPES["ohsumed"]
         for without in ((), *ABLATIONS):

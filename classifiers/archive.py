@@ -15,7 +15,7 @@ from classifiers.lanes import WIDTH, load, store
 from classifiers.names.matcher import Gazetteer
 from classifiers.records import Example, Progress
 from classifiers.rote import Named, find_named
-from classifiers.solver import Rows, take
+from classifiers.rows import Packed, column_of, pack, span, take
 from classifiers.text import Tokens, chunks, fingerprints
 
 
@@ -28,7 +28,7 @@ class Archive:
     batches: Array
     natural: Array
     vocabulary: Vocabulary
-    rows: Rows
+    rows: Packed
     """One for each article, and then one for each sector, made from its name."""
     lengths: Array
     """In words."""
@@ -81,7 +81,7 @@ def prepare(
     rows, named, lengths = [], [], []
     for tokens in chain(read("Making features"), headings):
         mentions = gazetteer.mentions(tokens)
-        rows.append(Rows(*(part.copy() for part in vocabulary.weigh(count_features(tokens, mentions)))))
+        rows.append(pack(vocabulary.weigh(count_features(tokens, mentions))))
         named.append(find_named(tokens, mentions))
         lengths.append(np.diff(tokens.sections[::2]))
 
@@ -97,7 +97,7 @@ def prepare(
         batches=np.array([example.batch for example in examples]),
         natural=np.array([example.natural for example in examples]),
         vocabulary=vocabulary,
-        rows=Rows(*_stack(rows)),
+        rows=Packed(*_stack(rows)),
         lengths=np.concatenate(lengths),
         named=Named(*_stack(named)),
     )
@@ -116,9 +116,10 @@ def _stack(parts: list) -> list[Array]:
 
 
 @kernel
-def _count_hits(rows: Rows, lanes: Array, width: int) -> Array:
+def _count_hits(rows: Packed, lanes: Array, width: int) -> Array:
     hits = np.zeros((width, WIDTH), np.float32)
     for row in range(len(lanes)):
-        for column in rows.columns[rows.starts[row] : rows.starts[row + 1]]:
+        for at in span(rows, row):
+            column = column_of(rows.entries[at])
             store(hits, column, load(hits, column) + load(lanes, row))
     return hits

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from classifiers.compiled import Array, inline, kernel
-from classifiers.solver import Rows
+from classifiers.rows import Rows
 
 Real = float | np.float32
 

@@ -15,6 +15,7 @@ from classifiers.lanes import WIDTH
 from classifiers.rare import DroWeights, RareScorer, is_rare, train_rare
 from classifiers.records import Progress, Recipe
 from classifiers.rote import Rote, learn_rote
+from classifiers.rows import unpack
 from classifiers.scorer import Scorer
 from classifiers.svm import Svm, train_svms
 
@@ -72,7 +73,7 @@ def train_ensemble(archive: Archive, pool: Array, entities: int, recipe: Recipe,
         held, rest = np.flatnonzero(archive.folds == fold), np.flatnonzero(archive.folds != fold)
         own, known = Candidates(best.sectors[held], best.margins[held]), labels[rest]
         rote = learn_rote(naming[rest], known).consult(archive.named, held, own.sectors, count)
-        dro = RareScorer.of(rare_by_lane[fold], width)(archive.rows, archive.lengths, held, own)
+        dro = RareScorer.of(rare_by_lane[fold], width)(unpack(archive.rows, held), archive.lengths[held], own)
         opinions = Opinions(*own, dro, rote, no_sector[held], archive.lengths[held])
         return Fold(held, opinions, Cooccurrence.of(known))
 

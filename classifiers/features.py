@@ -15,7 +15,7 @@ from classifiers.keytable import build_table, claim, find_all, mix, scratch
 from classifiers.lanes import WIDTH, load, spread, store
 from classifiers.memory import AHEAD, prefetch
 from classifiers.names.matcher import UNKNOWN, Mentions
-from classifiers.solver import Rows
+from classifiers.rows import MOST_COLUMNS, Rows
 from classifiers.text import Tokens
 
 WORD, BIGRAM, LEAD, NAME = range(4)
@@ -27,7 +27,6 @@ LEAST_ARTICLES = np.array([1, 2, 1, 1])
 LEAD_WORDS = 35
 HALF_WEIGHT_WORDS = 200.0
 """News puts what matters first: a word this far into the body counts half, and one in the title double."""
-MOST_FEATURES = 1_000_000
 _MOST_COUNTED = 12_000_000
 _BLOCKS = np.eye(4, WIDTH, dtype=np.float32)
 
@@ -96,7 +95,7 @@ def learn_vocabulary(batches: Iterable[Counts]) -> Vocabulary:
         size = _tally(slots, keys, articles, size, counts.keys, np.ones(len(counts.keys), np.int32))
     enough = articles[:size] >= LEAST_ARTICLES[keys[:size] & np.uint64(3)]
     keys, articles = keys[:size][enough], articles[:size][enough]
-    kept = _most_frequent(articles, MOST_FEATURES)
+    kept = _most_frequent(articles, MOST_COLUMNS)
     return Vocabulary(keys[kept], articles[kept], archive_size)
 
 

@@ -20,8 +20,8 @@ from classifiers.profiles import CompanyProfile, profile
 from classifiers.rare import RareScorer
 from classifiers.records import Predictions
 from classifiers.rote import Named, Rote, find_named
+from classifiers.rows import Rows
 from classifiers.scorer import Scorer
-from classifiers.solver import Rows
 from classifiers.text import Tokens, chunks, fingerprint
 
 
@@ -72,7 +72,7 @@ class Model:
         best = no_candidates(len(articles), trained)
         offer(best, margins, 0, trained)
         rote = self.rote.consult(named, articles, best.sectors, trained)
-        dro = self.rare(rows, lengths, articles, best)
+        dro = self.rare(rows, lengths, best)
         opinions = Opinions(*best, dro, rote, margins[:, trained].copy(), lengths)
         scores = self.combiner.probabilities(gather(opinions, self.cooccurrence.together), best.sectors)
         scores[rows.starts[1:] == rows.starts[:-1]] = 0  # with no known word, only the biases would speak

@@ -12,6 +12,8 @@ from classifiers.compiled import Array
 from classifiers.errors import ModelFormatError
 
 FORMAT = 1
+"""A model's meaning also rests on the word hashes, the featuriser's constants and the combiner's inputs. A change to
+any of those is a new format, and must keep the answers of the models in tests/classifiers/formats."""
 Record = TypeVar("Record")
 
 

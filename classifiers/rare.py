@@ -16,7 +16,8 @@ from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_info
 from classifiers.features import WORD
 from classifiers.folds import ALL, training_lanes
 from classifiers.lanes import WIDTH
-from classifiers.solver import Rows, solve
+from classifiers.rows import Rows, pack, unpack
+from classifiers.solver import solve
 
 RARE_SHARE, MOST_RARE = 0.05, 100
 """A sector is rare below this share of the pool and this many articles."""
@@ -64,11 +65,9 @@ class RareScorer:
         term_of[used[1:]] = np.arange(1, len(used))
         return cls(term_of, np.searchsorted(used, features).astype(np.uint32), expectation, biases)
 
-    def __call__(self, rows: Rows, lengths: Array, articles: Array, candidates: Candidates) -> Array:
+    def __call__(self, rows: Rows, lengths: Array, candidates: Candidates) -> Array:
         """Each candidate's DRO score, or NaN. One that its SVM rules out is not worth the time."""
-        return _score(
-            self.term_of, self.terms, self.expectation, self.biases, rows, lengths, articles, candidates, LEAST_MARGIN
-        )
+        return _score(self.term_of, self.terms, self.expectation, self.biases, rows, lengths, candidates, LEAST_MARGIN)
 
 
 @kernel
@@ -79,17 +78,16 @@ def _score(
     biases: Array,
     rows: Rows,
     lengths: Array,
-    articles: Array,
     candidates: Candidates,
     least: float,
 ) -> Array:
     scores, values = np.full(candidates.sectors.shape, np.nan, np.float32), np.zeros(terms.size + 1, np.float32)
     starts, columns, weights = rows
-    for place, article in enumerate(articles):
+    for article in range(len(scores)):
         first, end, spread_out = np.uint64(starts[article]), np.uint64(starts[article + 1]), False
-        for rank in range(len(scores[place])):
-            sector = np.uint64(candidates.sectors[place, rank])
-            if candidates.margins[place, rank] < least or np.isnan(biases[sector]):
+        for rank in range(len(scores[article])):
+            sector = np.uint64(candidates.sectors[article, rank])
+            if candidates.margins[article, rank] < least or np.isnan(biases[sector]):
                 continue
             for at in range(first, first if spread_out else end):
                 values[term_of[np.uint64(columns[at])]] = weights[at]
@@ -98,7 +96,7 @@ def _score(
                 value = values[terms[sector, term]]
                 linear, folded = linear + value * table[sector, term, 0], folded + value * table[sector, term, 1]
                 mass, spread = mass + value * table[sector, term, 2], spread + value * value * table[sector, term, 3]
-            scores[place, rank] = expected_score(linear, folded, mass, spread, min(lengths[article], MOST_DRAWS))
+            scores[article, rank] = expected_score(linear, folded, mass, spread, min(lengths[article], MOST_DRAWS))
         for at in range(first, end if spread_out else first):
             values[term_of[np.uint64(columns[at])]] = 0
     return scores
@@ -121,7 +119,9 @@ def train_rare(
     features, importance = _importance(archive, members)
     best = np.argsort(-importance, axis=0, kind="stable")[:TERMS].T
     used = np.unique(best)
-    shared = _restrict(archive.rows, chosen, features[used], len(archive.vocabulary.keys), SCALE)
+    shared = _restrict(
+        unpack(archive.rows, chosen), np.arange(len(chosen)), features[used], len(archive.vocabulary.keys), SCALE
+    )
 
     def fit(lane: int) -> DroWeights | None:
         kept, terms = np.flatnonzero(lanes[:, lane]), best[lane][importance[best[lane], lane] > 0]
@@ -134,7 +134,7 @@ def train_rare(
         stretch = np.full((len(terms) + len(kept), WIDTH), LATENT_STRETCH, np.float32)
         stretch[: len(terms)] = 1
         expanded = space.expand(training, copies, lengths[kept], seed)
-        weights = solve(expanded, signs, costs, stretch, np.zeros_like(costs), 0.3)[:, 0]
+        weights = solve(pack(expanded), signs, costs, stretch, np.zeros_like(costs), 0.3)[:, 0]
         expectation = space.expectation(weights[:-1])
         expectation[:, 0] *= SCALE  # the latent part does not depend on the scale
         return DroWeights(features[terms], expectation, weights[-1])

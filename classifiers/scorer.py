@@ -10,7 +10,7 @@ from scipy import sparse
 
 from classifiers.compiled import Array, aligned_zeros, inline, loop
 from classifiers.memory import AHEAD, prefetch
-from classifiers.solver import Rows
+from classifiers.rows import Rows
 
 _PLACE = np.dtype([("start", np.int32), ("size", np.int32), ("scale", np.float32)], align=True)
 _PADDING = 64

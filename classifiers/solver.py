@@ -5,103 +5,72 @@ A row's cost of zero leaves it out of that lane, which is how a lane becomes a f
 as scaling its column by the square root, but leaves the matrix shared and the weights ready for unscaled rows.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from classifiers.compiled import Array, inline, kernel
+from classifiers.compiled import Array, aligned_zeros, inline, kernel, loop
 from classifiers.lanes import WIDTH, largest, load, maximum, spread, store
+from classifiers.rows import Packed, column_of, span, value_of
 
-
-class Rows(NamedTuple):
-    """A sparse matrix by rows."""
-
-    starts: Array
-    """int64"""
-    columns: Array
-    """int32"""
-    values: Array
-    """float32"""
-
-
-def as_rows(matrix: sparse.csr_array) -> Rows:
-    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
-    return Rows(starts, columns, matrix.data.astype(np.float32, copy=False))
-
-
-def as_matrix(rows: Rows, width: int) -> sparse.csr_array:
-    return sparse.csr_array((rows.values, rows.columns, rows.starts), (len(rows.starts) - 1, width))
+_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 
 @inline
-def dot(rows: Rows, row: int, weights: Array) -> Any:
-    """A row times the (features, 8) weights, as lanes. Two sums halve the wait for each addition."""
-    first, end = np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
-    even = odd = spread(0)
-    one = np.uint64(1)
-    while first + one < end:
-        even = even + spread(rows.values[first]) * load(weights, rows.columns[first])
-        odd = odd + spread(rows.values[first + one]) * load(weights, rows.columns[first + one])
-        first += one + one
+def _dot(rows: Packed, row: int, weights: Array, stride: np.uint64) -> Any:
+    """A row times every `stride`th row of the weights, plus the bias. Two sums halve the wait for each addition."""
+    entries, first, end = rows.entries, np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])
+    even, odd = load(weights, np.uint64(len(weights)) - stride), spread(0)
+    while first + _ONE < end:
+        even = even + spread(value_of(entries[first])) * load(weights, stride * column_of(entries[first]))
+        odd = odd + spread(value_of(entries[first + _ONE])) * load(weights, stride * column_of(entries[first + _ONE]))
+        first += _TWO
     if first < end:
-        even = even + spread(rows.values[first]) * load(weights, rows.columns[first])
+        even = even + spread(value_of(entries[first])) * load(weights, stride * column_of(entries[first]))
     return even + odd
 
 
 @kernel
-def products(rows: Rows, weights: Array) -> Array:
+def products(rows: Packed, weights: Array) -> Array:
     """(rows, 8): the matrix times the weights, whose last row is the bias."""
     result = np.empty((len(rows.starts) - 1, WIDTH), np.float32)
     for row in range(len(result)):
-        store(result, row, dot(rows, row, weights) + load(weights, len(weights) - 1))
+        store(result, row, _dot(rows, row, weights, _ONE))
     return result
 
 
-@kernel
-def take(rows: Rows, chosen: Array, width: int) -> tuple[Rows, Array]:
-    """The chosen rows over only the columns that they use, renumbered, and those columns' old numbers."""
-    starts = np.zeros(len(chosen) + 1, np.int64)
-    starts[1:] = np.cumsum(rows.starts[chosen + 1] - rows.starts[chosen])
-    columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    number, used = np.zeros(width, np.int32), np.empty(min(width, starts[-1]) + 1, np.int32)
-    count, to = 0, np.uint64(0)
-    for row in chosen:
-        for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
-            column = np.uint64(rows.columns[at])
-            is_new = number[column] == 0
-            used[np.uint64(count)] = column
-            count += is_new
-            number[column] = count if is_new else number[column]
-            columns[to], values[to] = number[column] - 1, rows.values[at]
-            to += np.uint64(1)
-    return Rows(starts, columns, values), used[:count]
+def solve(rows: Packed, signs: Array, costs: Array, stretch: Array, duals: Array, tolerance: float) -> Array:
+    """The (features + 1, 8) weights, bias last. `duals`, (rows, 8), is both the starting point and a result."""
+    state = aligned_zeros((2 * len(stretch) + 2, WIDTH), np.float32)  # a weight and its stretch share a cache line
+    state[1:-2:2] = stretch
+    softness = np.float32(0.5) / (costs + np.float32(1e-20))
+    _descend(rows, signs, softness, np.empty_like(costs), np.arange(len(signs)), state, duals, tolerance)
+    return state[::2].copy()
 
 
 @inline
-def _add(rows: Rows, row: int, amount: Any, stretch: Array, weights: Array) -> None:
-    for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
-        column = rows.columns[at]
-        store(weights, column, load(weights, column) + spread(rows.values[at]) * amount * load(stretch, column))
-    store(weights, len(weights) - 1, load(weights, len(weights) - 1) + amount)
+def _add(rows: Packed, row: int, amount: Any, state: Array) -> None:
+    for at in span(rows, row):
+        place, value = _TWO * column_of(rows.entries[at]), value_of(rows.entries[at])
+        store(state, place, load(state, place) + spread(value) * amount * load(state, place + _ONE))
+    store(state, len(state) - 2, load(state, len(state) - 2) + amount)
 
 
-@kernel
-def solve(rows: Rows, signs: Array, costs: Array, stretch: Array, duals: Array, tolerance: float) -> Array:
-    """The (features + 1, 8) weights, bias last. `duals`, (rows, 8), is both the starting point and a result."""
+@loop
+def _descend(
+    rows: Packed, signs: Array, softness: Array, step: Array, order: Array, state: Array, duals: Array, tolerance: float
+) -> None:
     count, zero, one = len(signs), spread(0), spread(1)
-    weights = np.zeros((len(stretch) + 1, WIDTH), np.float32)
-    softness = np.float32(0.5) / (costs + np.float32(1e-20))
-    step = np.empty_like(costs)
     for row in range(count):
         curvature = one + load(softness, row)
-        for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
-            curvature = curvature + spread(rows.values[at] * rows.values[at]) * load(stretch, rows.columns[at])
+        for at in span(rows, row):
+            value = value_of(rows.entries[at])
+            curvature = curvature + spread(value * value) * load(state, _TWO * column_of(rows.entries[at]) + _ONE)
         store(step, row, one / curvature)
         if largest(load(duals, row)) > 0:
-            _add(rows, row, load(duals, row) * spread(signs[row]), stretch, weights)
+            _add(rows, row, load(duals, row) * spread(signs[row]), state)
 
-    order, active, random = np.arange(count), count, np.uint64(1)
+    active, random = count, np.uint64(1)
     for _ in range(200):
         worst, place, complete = np.float32(0), 0, active == count
         while place < active:
@@ -110,7 +79,7 @@ def solve(rows: Rows, signs: Array, costs: Array, stretch: Array, duals: Array, 
             row = order[other]
             order[other], order[place] = order[place], row
             sign, before = spread(signs[row]), load(duals, row)
-            slack = one - sign * (dot(rows, row, weights) + load(weights, len(weights) - 1))
+            slack = one - sign * _dot(rows, row, state, _TWO)
             if largest(before) <= 0 and largest(slack) <= 0:
                 if largest(slack) < -0.1:  # well clear of the margin in every lane: skip it until the last check
                     active -= 1
@@ -123,10 +92,9 @@ def solve(rows: Rows, signs: Array, costs: Array, stretch: Array, duals: Array, 
             size = largest(maximum(change, zero - change) * (one + one))
             if size > 0.1 * tolerance:
                 store(duals, row, after)
-                _add(rows, row, change * sign, stretch, weights)
+                _add(rows, row, change * sign, state)
             worst, place = max(worst, size), place + 1
         if worst < tolerance:
             if complete:
                 break
             active = count
-    return weights

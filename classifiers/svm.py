@@ -10,10 +10,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from classifiers.archive import Archive
-from classifiers.compiled import Array
+from classifiers.compiled import Array, aligned_zeros
 from classifiers.folds import ALL, training_lanes
 from classifiers.lanes import WIDTH
-from classifiers.solver import products, solve, take
+from classifiers.rows import take
+from classifiers.solver import products, solve
 
 COST = 0.7
 POSITIVE_POWER = 0.3
@@ -22,6 +23,7 @@ HEADING_WEIGHT = 1.0
 """A sector's name is one more positive, of this weight."""
 SMALLEST_WEIGHT = 0.03
 _FIRST_NEGATIVES = 500
+_MOST_TAKEN_IN = 25_000
 _TOLERANCES = (0.5, 0.3, 0.1)
 _LEAST_STRETCH = 0.25
 
@@ -42,7 +44,7 @@ def train_svms(archive: Archive, sectors: range, pool: Array, only_pool: bool = 
     learners = [_Learner(archive, sector, pool, len(pool) if only_pool else _FIRST_NEGATIVES) for sector in sectors]
     tolerances = _TOLERANCES[-1:] if only_pool else _TOLERANCES
     for turn, tolerance in enumerate(tolerances, 1):
-        weights = np.zeros((len(archive.vocabulary.keys) + 1, WIDTH), np.float32)
+        weights = aligned_zeros((len(archive.vocabulary.keys) + 1, WIDTH), np.float32)
         for lane, learner in enumerate(learners):
             learner.fit(tolerance)
             weights[np.append(learner.features, -1), lane] = learner.weights
@@ -91,10 +93,11 @@ class _Learner:
         self._doubt(self._out_of_fold(margins))
         slack[self._chosen[self._chosen < len(margins)]] = slack[self._doubted] = -np.inf
         inside = np.flatnonzero(slack > -0.05)
-        room = 2 * turn * turn * (len(self._members) + _FIRST_NEGATIVES)
+        room = min(2 * turn * turn * (len(self._members) + _FIRST_NEGATIVES), _MOST_TAKEN_IN)
         if len(inside) > room:
             inside = inside[np.argpartition(-slack[inside], room)[:room]]
-        missing = self._members[slack[self._members] > -np.inf]  # every positive needs its out-of-fold margin
+        # A positive has stretched the features, so only the working set gives its true out-of-fold margin.
+        missing = self._members[slack[self._members] > -np.inf][-_MOST_TAKEN_IN:]
         new = np.union1d(inside, missing)
         kept = (self._duals.any(axis=1) | (self._signs[self._chosen] > 0)) & ~np.isin(self._chosen, self._doubted)
         self._chosen = np.concatenate([self._chosen[kept], new])

@@ -21,6 +21,8 @@ from classifiers.pool import balanced_pool
 from classifiers.records import Example, Predictions, Progress, Recipe, silent
 
 MOST_SECTORS = 10_000
+MOST_SURVEYED = 200_000
+"""Names are learnt from this many of the latest articles."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ def train(
     ordered = [examples[at] for at in order]
 
     judge = Judge(recipe.ner_pipeline, {} if verdicts is None else verdicts, progress)
-    gazetteer = learn_names(survey([each.title for each in ordered], [each.body for each in ordered]), judge)
+    latest = ordered[-MOST_SURVEYED:]
+    gazetteer = learn_names(survey([each.title for each in latest], [each.body for each in latest]), judge)
     gazetteer = override(gazetteer, recipe.companies, recipe.blocked_names)
     archive = prepare(ordered, {name: recipe.sector_names.get(name, name) for name in sectors}, gazetteer, progress)
 

@@ -1,6 +1,9 @@
 """The promoted model, ready to label articles under today's sector names."""
 
-from collections.abc import Sequence
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import starmap
@@ -15,12 +18,15 @@ from classifiers.records import Predictions
 from daemon.batch import texts
 from daemon.errors import NoModelError
 from daemon.feeds.article import Article
+from daemon.feeds.errors import FileError
 from daemon.settings.model import ModelSettings
 from daemon.store import installation, models, sectors
 from daemon.store.articles import Scored
 from daemon.store.database import Database
 from daemon.taxonomy import Taxonomy
 
+MOST_THREADS = 4
+"""With more, the part of labelling that holds the GIL would keep them waiting."""
 _live_ner = cache(LiveNer)
 
 
@@ -61,6 +67,23 @@ class Labeller:
             Result(article.id, self.version, list(starmap(Label, labels)), companies)
             for article, labels, companies in zip(articles, predictions.labels(), predictions.companies, strict=True)
         ]
+
+    def json_lines(self, chunks: Iterable[Sequence[Article]]) -> Iterator[bytes]:
+        """The results of each chunk, in order, from several threads. A fault in reading comes after all before it."""
+        threads = 1 if self.live_ner else min(os.cpu_count() or 1, MOST_THREADS)
+        pending: deque[Future[bytes]] = deque()
+        with ThreadPoolExecutor(threads) as workers:
+            try:
+                for chunk in chunks:
+                    pending.append(
+                        workers.submit(lambda own: msgspec.json.Encoder().encode_lines(self.results(own)), chunk)
+                    )
+                    while pending and (len(pending) > threads or pending[0].done()):
+                        yield pending.popleft().result()
+            except FileError:
+                yield from map(Future.result, pending)
+                raise
+            yield from map(Future.result, pending)
 
     def score(self, articles: Sequence[Article], arrivals: Sequence[int]) -> Scored:
         """All that the store keeps of these articles."""

@@ -15,7 +15,7 @@ from classifiers.compiled import Array
 from classifiers.dro import LatentSpace, expected_score
 from classifiers.experiments.learners import fit_svm, svm_decisions
 from classifiers.experiments.words import Problem, Topics
-from classifiers.solver import as_matrix, as_rows
+from classifiers.rows import as_matrix, as_rows
 
 Oversampler = Callable[[Problem, Array, int], Array]
 

@@ -83,10 +83,16 @@ def learn_names(survey: Survey, judge: Verdicts) -> Gazetteer:
         | marked_at_times
         | organisation
     )
+    # "Robert Co" and "International Ltd" are scraps of longer names, and their words are mostly in yet others.
+    scrap = survey.capitalised_count(names.keys) > 10 + 6 * names.count(np.ones_like(marked))
+    alone &= ~scrap
     merged = alone & (share >= 0.1) & ((share >= 0.5) | (share > spelled_out))
-    if_marked = alone | (spelled_out >= 0.5) | ~(misused | common)
+    if_marked = (alone | (spelled_out >= 0.5) | ~(misused | common)) & ~(scrap & common)
 
     root = np.where(merged, longer, np.arange(len(variants)))
+    ticker, owner = _tickers(names)
+    kept = alone[owner] & ~common[ticker] & (root[owner] != ticker)
+    root[ticker[kept]], alone[ticker[kept]] = owner[kept], True
     for _ in range(3):
         root = root[root]
     roots, entity = np.unique(root, return_inverse=True)
@@ -146,6 +152,8 @@ def _longer_forms(
     short = find_all(build_table(names.keys), np.concatenate(shorts))
     long = np.concatenate([owners, everyone, everyone, names.name[tickers != 0], everyone])
     lengths = np.array([len(variant) for variant in variants])
+    of_place = np.array([variant.lower().split()[-2:-1] == ["of"] for variant in variants], np.bool_)
+    short[len(short) - len(variants) :][of_place] = -1  # "Bank of India" is not "India"
     possible = (short >= 0) & (np.diff(marked_in.indptr)[long] > 0) & (lengths[short] < lengths[long])
     short, long = np.unique(np.stack([short[possible], long[possible]]), axis=1)
 
@@ -157,6 +165,15 @@ def _longer_forms(
     order = np.argsort(together, kind="stable")  # the best is assigned last
     longer[short[order]], share[short[order]] = long[order], (together / np.diff(seen_in.indptr)[short])[order]
     return longer, share
+
+
+def _tickers(names: _Names) -> tuple[Array, Array]:
+    """The names that are mostly written in brackets after one other, as "Apple (AAPL)", and those others."""
+    ticker = find_all(build_table(names.keys), names.survey.sightings["ticker"][names.rows])
+    known = (ticker >= 0) & (ticker != names.name)
+    (ticker, owner), counts = np.unique(np.stack([ticker[known], names.name[known]]), axis=1, return_counts=True)
+    usual = (2 * counts > np.bincount(ticker, counts)[ticker]) & (counts >= 0.2 * np.bincount(names.name)[ticker])
+    return ticker[usual], owner[usual]
 
 
 def _as_surname(names: _Names, seen_in: sparse.csr_array) -> Array:

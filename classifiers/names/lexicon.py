@@ -9,7 +9,7 @@ from classifiers.compiled import Array, inline
 from classifiers.text import word_hashes
 
 SUFFIX, SURE_SUFFIX, WORD_SUFFIX, DOMAIN, OUTSIDE, PARTICLE, OF, TAKES_OF, AND = (1 << bit for bit in range(9))
-EXCHANGE, PUBLIC, DETERMINER, LOCATIVE, ACTS = (1 << bit for bit in range(9, 14))
+EXCHANGE, PUBLIC, DETERMINER, INDEFINITE, LOCATIVE, ACTS = (1 << bit for bit in range(9, 15))
 
 WORDS = {
     # Legal forms. Those that are common abbreviations too (UK, AS, KG) are left out.
@@ -36,7 +36,8 @@ WORDS = {
     AND: "and",
     EXCHANGE: """nyse nasdaq nasdaqgs nasdaqgm nasdaqcm amex nyseamerican nysemkt otc otcqb otcqx otcmkts tsx tsxv tse
         lse lon aim asx nzx hkex hkg sehk sgx nse bse jse epa etr fra fwb xetra euronext swx tyo krx cse cve""",
-    DETERMINER: "the a an its new",
+    DETERMINER: "the its new",
+    DETERMINER | INDEFINITE: "a an",
     LOCATIVE: "in",
     # After a name, these show that it acts or owns, as a product or an index seldom does.
     ACTS: "said says has had have will would announced reported plans declined agreed which who shares stock",

@@ -11,7 +11,7 @@ import numpy as np
 from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
 from classifiers.compiled import Array, inline, kernel, loop
 from classifiers.keytable import build_table, claim, expect, find, find_all, mix, scratch
-from classifiers.names.lexicon import AND, SUFFIX, Lexicon, lexicon, role
+from classifiers.names.lexicon import AND, OF, SUFFIX, Lexicon, lexicon, role
 from classifiers.names.runs import (
     LONGEST_NAME,
     MARKED,
@@ -163,10 +163,10 @@ def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index, found: Men
             if variant >= 0:
                 kind, taken = index.traits[variant], after
                 marked = traits & MARKED != 0 and after >= name_end
-                if at > begin:  # "Chipmaker Acme Inc" is Acme, but "North Acme Inc" in mid-sentence is not
-                    marked &= (shouted or at == opening) and kind & (
-                        COMPANY_IF_MARKED | COMMON_WORD
-                    ) == COMPANY_IF_MARKED
+                if shouted and (at > begin or role(words, tokens.word[max(at - 1, 0)]) & OF):
+                    marked &= kind & (COMPANY_ALONE | COMMON_WORD) == COMPANY_ALONE
+                elif at > begin:  # "Chipmaker Acme Inc" is Acme, but "North Acme Inc" in mid-sentence is not
+                    marked &= at == opening and kind & (COMPANY_IF_MARKED | COMMON_WORD) == COMPANY_IF_MARKED
                 explained |= marked
                 if not kind & BLOCKED and (marked or not (kind & COMMON_WORD and (shouted or at < opening))):
                     alone = kind & COMPANY_ALONE != 0 and (shouted or (at <= opening and not traits & MARKED))

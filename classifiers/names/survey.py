@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifiers.alphabet import CLOSE, LOWER, SPACE, UPPER
-from classifiers.compiled import Array, inline, kernel
+from classifiers.alphabet import CLOSE, LOWER, OPEN, SPACE, UPPER
+from classifiers.compiled import Array, inline, loop
 from classifiers.keytable import mix
-from classifiers.names.lexicon import ACTS, AND, DETERMINER, LOCATIVE, OF, Lexicon, lexicon, role
+from classifiers.names.lexicon import ACTS, AND, DETERMINER, INDEFINITE, LOCATIVE, OF, Lexicon, lexicon, role
 from classifiers.names.runs import LONGEST_NAME, MARKED, NO_NAME, SHOUTED, Runs, context_key, find_runs, name_key
 from classifiers.ner import Context
 from classifiers.text import GAP, POSSESSIVE, Tokens, chunks
@@ -30,7 +30,7 @@ SIGHTING = np.dtype(
 """Bytes start:end of "title body" are the name. A joined one spans "and" or 's, and comes right after its two parts."""
 
 AFTER_DETERMINER, AFTER_IN, AS_ACTOR, FRAGMENT = 8, 16, 32, 64
-"""Traits of a sighting beyond its run's: "the X", "in X", "X said" or "X's", and "Gas of X Inc"."""
+"""Traits of a sighting beyond its run's: "the X", "in X", "X said" or "X's", and "Gas of X Inc" or "an X Corp"."""
 
 _COUNTERS = 1 << 22
 _CONTEXT_WORDS = 5
@@ -41,11 +41,15 @@ class Survey:
     titles: Sequence[str]
     bodies: Sequence[str]
     sightings: Array
-    _lower_case: Array
+    _words: Array
 
     def lower_case_count(self, keys: Array) -> Array:
         """About how often each one-word name occurs as an ordinary word."""
-        return self._lower_case[keys >> np.uint64(42)]
+        return self._words[keys >> np.uint64(42), 0]
+
+    def capitalised_count(self, keys: Array) -> Array:
+        """About how often each one-word name occurs in a body with a capital, be it as part of another name."""
+        return self._words[keys >> np.uint64(42), 1]
 
     def spellings(self, rows: Array, until: str) -> list[str]:
         """The text of some sightings, to their "end" or their "suffix_end"."""
@@ -73,22 +77,24 @@ class Survey:
 
 
 def survey(titles: Sequence[str], bodies: Sequence[str]) -> Survey:
-    parts, lower_case = [], np.zeros(_COUNTERS, np.int32)
+    parts, words = [], np.zeros((_COUNTERS, 2), np.int32)
     for first, tokens in chunks(titles, bodies):
         runs = find_runs(tokens, lexicon())
         found = np.zeros(2 * len(runs.first), SIGHTING)
         parts.append(found[: _describe(tokens, runs, lexicon(), first, found)].copy())
-        _count_lower_case(tokens, lower_case)
-    return Survey(titles, bodies, np.concatenate(parts), lower_case)
+        _count_words(tokens, words)
+    return Survey(titles, bodies, np.concatenate(parts), words)
 
 
-@kernel
-def _count_lower_case(tokens: Tokens, counts: Array) -> None:
-    for at in range(len(tokens.word)):
-        counts[mix(NO_NAME, tokens.word[at]) >> np.uint64(42)] += tokens.flags[at] & (UPPER | LOWER) == LOWER
+@loop
+def _count_words(tokens: Tokens, counts: Array) -> None:
+    for section in range(len(tokens.sections) - 1):
+        for at in range(tokens.sections[section], tokens.sections[section + 1]):
+            capital = np.int64(tokens.flags[at] & UPPER != 0)
+            counts[mix(NO_NAME, tokens.word[at]) >> np.uint64(42), capital] += section % 2 or not capital
 
 
-@kernel
+@loop
 def _describe(tokens: Tokens, runs: Runs, words: Lexicon, first_article: int, found: Array) -> int:
     count, previous = 0, -2
     for run in range(len(runs.first)):
@@ -102,8 +108,9 @@ def _describe(tokens: Tokens, runs: Runs, words: Lexicon, first_article: int, fo
             begin, sighting = runs.first[run - joined], found[count]
             sighting.key = name_key(tokens.word, words, begin, end)
             sighting.context = context_key(tokens, article, begin, end)
-            if runs.ticker[run] >= 0:
-                sighting.ticker = mix(NO_NAME, tokens.word[runs.ticker[run]])
+            ticker = runs.ticker[run] if runs.ticker[run] >= 0 else _bracketed(tokens, article, runs.suffix_end[run])
+            if ticker >= 0:
+                sighting.ticker = mix(NO_NAME, tokens.word[ticker])
             sighting.article, sighting.traits, sighting.joined = first_article + article, runs.traits[run], joined
             sighting.traits |= _grammar(tokens, words, article, begin, runs.suffix_end[run])
             sighting.last_word = mix(NO_NAME, tokens.word[end - 1])
@@ -111,6 +118,14 @@ def _describe(tokens: Tokens, runs: Runs, words: Lexicon, first_article: int, fo
             sighting.suffix_end = tokens.end[runs.suffix_end[run] - 1] - origin
             count += 1
     return count
+
+
+@inline
+def _bracketed(tokens: Tokens, article: int, at: int) -> int:
+    """The token if it is one word of capitals in brackets, which is a ticker or an abbreviation, or else -1."""
+    if at + 1 < tokens.sections[2 * article + 2] and tokens.flags[at] & (OPEN | UPPER | LOWER) == OPEN | UPPER:
+        return at if tokens.flags[at + 1] & CLOSE else -1
+    return -1
 
 
 @inline
@@ -130,5 +145,6 @@ def _grammar(tokens: Tokens, words: Lexicon, article: int, first: int, end: int)
         tokens.flags[end] & POSSESSIVE != 0 or role(words, tokens.word[end]) & ACTS != 0
     )
     fragment = tokens.flags[first] & CLOSE != 0 or (before & (OF | AND) != 0 and tokens.flags[first - 2] & UPPER != 0)
+    fragment |= before & INDEFINITE != 0
     traits = AFTER_DETERMINER * (before & DETERMINER != 0) | AFTER_IN * (before & LOCATIVE != 0)
     return traits | AS_ACTOR * acts | FRAGMENT * fragment

@@ -52,7 +52,7 @@ def explain(
     records = (
         iter([Article(article or "", *text)])
         if text
-        else reading.records([str(article)], settings, reading.FileOptions(encoding))
+        else reading.records([str(article)], settings, reading.FileOptions(encoding), with_labels=False)
     )
     articles = reading.GoodArticles(records)
     for each in articles:

@@ -7,7 +7,7 @@ from tests.classifiers.support import companies_of, sectors_of, trained
 
 GOODS = ["phones", "tablets", "laptops", "watches", "screens", "chips", "cables", "speakers"]
 STORIES = [
-    *((f"Apple Inc. said it sold {g}. Analysts said Apple has more {g} in Paris. - Newsco", "Gadgets") for g in GOODS),
+    *((f"Apple Inc. sold {g}. Analysts said Apple (AAPL) has more {g} in Paris. - Newsco", "Gadgets") for g in GOODS),
     *((f"Boreal Drilling Corp said {g} need oil, and Jane Smith agreed on {g}. - Newsco", "Oil") for g in GOODS * 2),
 ]
 NEWS = [Example(str(n), "", f"Item {'x' * n}. {text}", (sector,)) for n, (text, sector) in enumerate(STORIES)]
@@ -25,6 +25,7 @@ def model():
         ("", "It is Apple Inc. again."),
         ("APPLE INC RAISES PRICES", ""),
         ("", "Apple's year"),
+        ("", "Traders sold AAPL today."),
     ],
 )
 def test_variants_are_one_company(model, title, body):

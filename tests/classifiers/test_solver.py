@@ -3,8 +3,9 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from classifiers.candidates import no_candidates, offer
+from classifiers.rows import as_matrix, as_rows, pack, take, unpack
 from classifiers.scorer import Scorer
-from classifiers.solver import as_matrix, as_rows, solve, take
+from classifiers.solver import solve
 from tests.classifiers.support import random_matrix
 
 
@@ -13,7 +14,7 @@ def test_each_lane_is_the_svm_of_its_own_rows_and_stretch(seed):
     random, matrix = np.random.default_rng(seed), random_matrix(80, 30, 0.2, seed)
     signs, costs = random.choice(np.float32([-1, 1]), 80), random.choice(np.float32([0, 0.5, 2]), (80, 8))
     stretch = random.uniform(0.3, 3, (30, 8)).astype(np.float32)
-    weights = solve(as_rows(matrix), signs, costs, stretch, np.zeros_like(costs), 1e-4)
+    weights = solve(pack(as_rows(matrix)), signs, costs, stretch, np.zeros_like(costs), 1e-4)
     for lane, scale in enumerate(np.sqrt(stretch.T)):
         peer = LinearSVC(tol=1e-8).fit(matrix.toarray() * scale, signs, sample_weight=costs[:, lane])
         np.testing.assert_allclose(weights[:, lane], np.append(peer.coef_ * scale, peer.intercept_), atol=0.01)
@@ -21,9 +22,10 @@ def test_each_lane_is_the_svm_of_its_own_rows_and_stretch(seed):
 
 def test_take_keeps_the_chosen_rows():
     matrix, chosen = random_matrix(20, 50, 0.05, 0), np.array([7, 3, 3, 19])
-    rows, columns = take(as_rows(matrix), chosen, 50)
-    assert np.array_equal(as_matrix(rows, len(columns)).toarray(), matrix[chosen][:, columns].toarray())
-    assert len(rows.values) == matrix[chosen].nnz
+    rows, columns = take(pack(as_rows(matrix)), chosen, 50)
+    taken = as_matrix(unpack(rows, np.arange(4)), len(columns))
+    np.testing.assert_allclose(taken.toarray(), matrix[chosen][:, columns].toarray(), atol=5e-4)
+    assert taken.nnz == matrix[chosen].nnz
 
 
 def test_scorer_is_a_matrix_product():

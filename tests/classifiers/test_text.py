@@ -56,6 +56,14 @@ def test_any_text_gives_the_same_words_alone_and_in_a_batch(articles):
     assert together.word.tolist() == [word for title, body in articles for word in tokenise([title], [body]).word]
 
 
+def test_fingerprints_never_change():
+    """Databases tie labels to texts by them, so a change needs a migration."""
+    assert fingerprints(["Öl 石油", ""], ["U.S. telecommunications's 42", "word " * 40]).tolist() == [
+        1622566453671934007,
+        -8401083349578491525,
+    ]
+
+
 def test_copies_share_a_fingerprint_whatever_their_headline():
     body = " ".join(f"word{number}" for number in range(40))
     first, copy, other = fingerprints(["One", "Two", "One"], [body, f"  {body.upper()}.", f"{body} more"])
