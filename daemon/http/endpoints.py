@@ -23,6 +23,8 @@ from daemon.store import tokens
 from daemon.store.tokens import Role, Token
 
 PREFIX = "/api/v1"
+SMALL_BODY_BYTES = 64 * 1024
+"""A larger body is read only for a known caller. Checking that first costs a second change of thread."""
 FAULTS: dict[type[Exception], int] = {
     msgspec.DecodeError: 400,
     DecodeError: 400,
@@ -68,10 +70,13 @@ class Endpoint:
 
     def route(self, backend: Backend) -> Route:
         async def answer(request: Request) -> Response:
-            token = await run_in_threadpool(self._authorise, backend, request.headers.get("authorization", ""))
-            call = Call(backend.settings, backend.database, backend.serving, token)
-            body = await _read(request) if "body" in self.types else b""
-            return await run_in_threadpool(self._handle, call, dict(request.query_params), body)
+            header, length = request.headers.get("authorization", ""), request.headers.get("content-length")
+            body = b""
+            if "body" in self.types:
+                if length is None or int(length) > SMALL_BODY_BYTES:
+                    await run_in_threadpool(self._authorise, backend, header)
+                body = await _read(request)
+            return await run_in_threadpool(self._handle, backend, header, dict(request.query_params), body)
 
         return Route(PREFIX + self.path, answer, methods=[self.method])
 
@@ -81,7 +86,8 @@ class Endpoint:
             raise HTTPException(403, f"This needs the {self.role} role, and token {token.name} has {token.role}.")
         return token
 
-    def _handle(self, call: Call, query: dict[str, str], body: bytes) -> Response:
+    def _handle(self, backend: Backend, header: str, query: dict[str, str], body: bytes) -> Response:
+        call = Call(backend.settings, backend.database, backend.serving, self._authorise(backend, header))
         arguments: dict[str, Any] = {}
         parameters = msgspec.convert(query, self.types.get("query", Input), strict=False)
         if "query" in self.types:
@@ -118,7 +124,7 @@ def authenticate(backend: Backend, header: str) -> Token:
     if scheme.lower() != "bearer":
         raise _unknown("Send `Authorization: Bearer TOKEN`; `sectorwire tokens create NAME` makes a token.")
     try:
-        with backend.database.read() as connection:
+        with backend.database.outside_transaction() as connection:  # one round trip
             token = tokens.find(connection, secret.strip())
     except errors.UnavailableError:  # its message names the database, and the caller is still a stranger
         raise HTTPException(503, "The database cannot be used now: try again later.") from None
