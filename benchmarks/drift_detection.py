@@ -100,7 +100,7 @@ def requests(stories: Stories) -> list[tuple[float, set[int]]]:
     for first in range(0, len(stories), 50):
         now = stories.times[: first + 50].max()
         monitor.feed(stories[first : first + 50])
-        lasting = [shift for shift in monitor.state.shifts if shift.lasting and shift.kind != WORDS]
+        lasting = [shift for shift in monitor.state.shifts if shift.number in monitor.holding()]
         since = max((lasting_at.setdefault(shift.number, now) for shift in lasting), default=None)
         if policy.decide(now, Situation(lasting_since=since, last_rebuild=last, last_completed=last)):
             held = {move.key for s in lasting for move in s.live if move.days >= SETTINGS.drift_persistence_days}
@@ -148,7 +148,6 @@ def many_sectors(stream: Stream, random: np.random.Generator) -> Stream:
 
 def report(stream: Stream, runs: int, seed: int) -> None:
     random, size = np.random.default_rng(seed), len(stream.stories)
-    shifts(stream.stories)  # loads river
     start = time.process_time()
     alarms = sum(bool(shuffled(stream, random)) for _ in range(runs))
     cost = (time.process_time() - start) / runs / size * 1e6

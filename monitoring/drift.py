@@ -113,6 +113,14 @@ class Monitor:
         self.window.forget(self.state.reference_start)
         return self._take_changes()
 
+    def holding(self) -> list[int]:
+        """The numbers of the lasting shifts in the predictions that still held on the latest news days."""
+        return [
+            shift.number
+            for shift in self.state.shifts
+            if shift.lasting and shift.kind != WORDS and any(m.days >= self.rules.persistence_days for m in shift.live)
+        ]
+
     def shares(self) -> dict[int, tuple[float, float]]:
         """Each signal's share of the reference and of the latest stories. Empty until there is a block of them."""
         window, shares = self.window, {}

@@ -15,7 +15,7 @@ class Situation:
     drifting: bool = False
     """Some drift event is open."""
     lasting_since: float | None = None
-    """The latest time at which a shift in the predictions, still open, was found to last."""
+    """The latest time at which a shift that still holds was found to last."""
     new_labels: int = 0
     new_sector_labels: int = 0
     """The most of those that name one sector which the serving model lacks."""

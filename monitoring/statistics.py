@@ -1,9 +1,13 @@
 """Tests of whether a share has changed. Each works on numbers or on arrays of them."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+
+# The core of `river.drift.ADWIN`. That package imports scipy.stats, at a cost of 64 MB and a second in a live daemon.
+from river._river_rust.drift import AdaptiveWindowing
 
 from monitoring.stories import Array
 
@@ -51,15 +55,19 @@ def adaptive_onset(shown: Array) -> int | None:
     It takes single stories: given means of batches it finds nothing. It is run afresh over the stored window each
     time, so it has no state of its own to save, or to rescore after a change of model.
     """
-    from river.drift import ADWIN  # a slow import, which a steady stream never needs
-
-    detector, onset = ADWIN(), None
-    for seen, value in enumerate(shown.astype(np.float64).tolist(), 1):
-        detector.update(value)
-        if detector.drift_detected:
-            onset = seen - int(detector.width)
+    onset = adwin_cut(shown)
     if onset is None or onset >= len(shown) - 1:
         return None
     # ADWIN drops only as much of the past as it must, so the likeliest point of change is at its cut or after.
     hits, splits = shown.cumsum(), np.arange(max(onset, 1), len(shown))
     return int(splits[g_statistic(hits[splits - 1], splits, hits[-1] - hits[splits - 1], len(shown) - splits).argmax()])
+
+
+def adwin_cut(shown: Array) -> int | None:
+    """Where ADWIN's window began at its last alarm. It starts afresh after each."""
+    fresh = partial(AdaptiveWindowing, delta=0.002, clock=32, max_buckets=5, min_window_length=5, grace_period=10)
+    detector, cut = fresh(), None
+    for seen, value in enumerate(shown.astype(np.float64).tolist(), 1):
+        if detector.update(value):
+            detector, cut = fresh(), seen - int(detector.get_width())
+    return cut

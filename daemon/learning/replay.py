@@ -3,7 +3,6 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import inf
 
 import numpy as np
 
@@ -97,7 +96,7 @@ class Replay:
             end = min(first + STEP, total)
             parts.append(self.score(self.adaptive, range(first, end)))
             now = self._times[end - 1]
-            self._watch(parts[-1][np.isin(np.arange(first, end), self._firsts)], now)
+            self._watch(parts[-1][np.isin(np.arange(first, end), self._firsts)])
             following = self._times[min(end + STEP, total) - 1]
             if following // DAY > now // DAY or end == total:
                 self._review(end, now)
@@ -108,12 +107,10 @@ class Replay:
     def score(self, labeller: Labeller, indices: Sequence[int]) -> Stories:
         return watched(labeller, [self._articles[at] for at in indices], indices, [self._times[at] for at in indices])
 
-    def _watch(self, stories: Stories, now: float) -> None:
+    def _watch(self, stories: Stories) -> None:
         self._unlabelled = stories if self._unlabelled is None else join([self._unlabelled, stories])[-POOL:]
         for shift in self._monitor.feed(stories):
             self.shifts[shift.number] = shift
-            if shift.lasting and shift.kind != WORDS:
-                self._lasting_at.setdefault(shift.number, now)
 
     def _review(self, end: int, now: float) -> None:
         """A day's round of picks, whose labels come after the delay."""
@@ -135,11 +132,11 @@ class Replay:
             self._archive.append(self._awaited.popleft()[1])
         new, open_ = self._archive[self._built_on :], self._monitor.state.shifts
         unknown = Counter(name for example in new for name in example.labels if name not in self.adaptive.model.sectors)
-        lasting = max((self._lasting_at.get(shift.number, -inf) for shift in open_), default=-inf)
+        lasting = max((self._lasting_at.setdefault(each, now) for each in self._monitor.holding()), default=None)
         situation = replace(
             self._past,
             drifting=bool(open_),
-            lasting_since=lasting if lasting > -inf else None,
+            lasting_since=lasting,
             new_labels=len(new),
             new_sector_labels=max(unknown.values(), default=0),
         )

@@ -6,12 +6,11 @@ from math import inf
 
 from sqlalchemy import Connection, exists, func, or_, select
 
-from daemon.store import drift, installation, models, rebuilds, sectors
+from daemon.store import drift, installation, models, monitor, rebuilds, sectors
 from daemon.store.rebuilds import FAILED, MANUAL, SKIPPED
 from daemon.store.tables import learning
 from daemon.store.tables.learning import label_batches, true_labels
 from daemon.store.tables.views import valid_labels, visible_articles
-from monitoring.drift import WORDS
 from monitoring.policy import Situation
 
 LABELS_EXAMINED = 1000
@@ -36,7 +35,8 @@ def read_situation(connection: Connection) -> Situation | None:
     was_used = exists().where(true_labels.c.batch_id == batch.id, true_labels.c.id <= newest.last_label_id)
     revoked = connection.scalar(select(func.max(batch.revoked_at)).where(batch.revoked_at.is_not(None), was_used))
     events = drift.open_events(connection)
-    lasting = [event.lasting_at for event in events if event.lasting_at and event.kind != WORDS]
+    holding = monitor.load(connection, monitor.Summary).holding
+    lasting = [event.lasting_at for event in events if event.id in holding]
     previous = next(iter(rebuilds.listed(connection, log.started_at.is_not(None), limit=1)), None)
     trained = select(func.max(log.started_at)).where(log.cause != MANUAL, log.model_version.is_not(None))
     completed = select(func.max(log.started_at)).where(log.outcome != FAILED)

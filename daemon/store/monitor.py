@@ -26,6 +26,8 @@ class Summary:
     shares: list[tuple[int, float, float]] = field(default_factory=list)
     """Each signal, with its share of the reference and of the latest stories."""
     drifting: list[int] = field(default_factory=list)
+    holding: list[int] = field(default_factory=list)
+    """See `Monitor.holding`."""
     expected_f1: Estimate | None = None
 
 

@@ -133,6 +133,7 @@ def _summarise(watching: Monitor) -> Summary:
         position=watching.state.position,
         shares=[(signal, *pair) for signal, pair in watching.shares().items()],
         drifting=[move.key for shift in watching.state.shifts if shift.kind != WORDS for move in shift.live],
+        holding=watching.holding(),
         expected_f1=expected_f1(latest.scores, latest.chosen) if latest else None,
     )
 

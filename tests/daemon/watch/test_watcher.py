@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 import pytest
@@ -6,6 +7,8 @@ from sqlalchemy import text
 
 from daemon.demo.sample import USUAL_MIX
 from daemon.errors import ConflictError, UnavailableError
+from daemon.learning.rules import rebuild_policy
+from daemon.learning.situation import read_situation
 from daemon.store import story_batches
 from daemon.store.schema import open_database
 from daemon.watch.watcher import Watcher
@@ -127,3 +130,9 @@ def test_monitor_that_lost_its_lease_writes_nothing(trained, unwatched):
     with unwatched.read() as connection:
         assert story_batches.unread(connection)
     assert (stale.turn(), successor.turn()) == (None, len(NEWS))
+
+
+def test_lasting_shift_is_a_cause_to_rebuild(in_one_go):
+    with closing(open_database(in_one_go.database_url)) as database, database.read() as connection:
+        situation = read_situation(connection)
+    assert rebuild_policy(in_one_go.settings()).decide(time.time(), situation) == "drift"
