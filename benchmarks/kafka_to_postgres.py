@@ -36,6 +36,8 @@ from tests.services.postgres import Postgres
 
 PARTITIONS = 4
 SPACY_ARTICLES = 600
+WARM_UP_SECONDS = 2
+"""Of the latency run, and not counted: the group settles and the first statements are compiled."""
 PLAIN_TABLE = """
     CREATE TABLE plain_articles (
         id text COLLATE "C" PRIMARY KEY, title text, body text COMPRESSION lz4, published_at timestamptz, labels jsonb
@@ -118,7 +120,8 @@ class Bench:
 
         def send() -> None:
             for number, value in enumerate(values):
-                time.sleep(max(start + due[number] - time.perf_counter(), 0))
+                if (early := start + due[number] - time.perf_counter()) > 0:
+                    time.sleep(early)
                 producer.send(topic, value, partition=number % PARTITIONS)
 
         with (
@@ -198,7 +201,7 @@ def show(name: str, runs: Sequence[Run], ours: float) -> None:
 
 
 def measure(bench: Bench, arguments: argparse.Namespace) -> None:
-    total, steady = arguments.articles, arguments.rate * arguments.seconds
+    total, steady = arguments.articles, arguments.rate * (WARM_UP_SECONDS + arguments.seconds)
     values = messages(total + steady, seed=1)
     topic = bench.backlog(values[:total])
     ours, metrics, quix, floor = [], [], [], []
@@ -220,7 +223,7 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
     slow = bench.site(bench.backlog(values[:SPACY_ARTICLES]))
     slow.configure(ner_on_every_article=True, ner_pipeline="en_core_web_sm", batch_size=50)
     show("sectorwire, spaCy on each article", [bench.ours(slow, SPACY_ARTICLES)[0]], rate)
-    delays = bench.latency(values[total:], arguments.rate)
+    delays = bench.latency(values[total:], arguments.rate)[WARM_UP_SECONDS * arguments.rate :]
     if arguments.stored:
         fill(site, full := bench.site(topic), arguments.stored)
         show(f"sectorwire, {full.count('articles'):,} stored", [run := bench.ours(full, total)[0]], rate)

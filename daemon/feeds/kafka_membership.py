@@ -49,6 +49,7 @@ class Membership:
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(session_ms // 5, 3000),
             fetch_max_wait_ms=POLL_MILLISECONDS,
+            retry_backoff_ms=20,  # also how long the client may sleep while a fetch lies ready
             fetch_max_bytes=4 << 20,
             max_partition_fetch_bytes=1 << 20,
             metadata_max_age_ms=timeout_ms // 4,  # its answers show that an idle broker is alive
