@@ -80,7 +80,7 @@ class Database:
 
         options = self.engine.dialect.create_connect_args(self.engine.url)[1]
         where = {name: value for name, value in options.items() if isinstance(value, str | int)}
-        return PGconn.ping(make_conninfo(**where).encode()) in (Ping.REJECT, Ping.NO_RESPONSE)
+        return Ping(PGconn.ping(make_conninfo("", **where).encode())) in (Ping.REJECT, Ping.NO_RESPONSE)
 
     def close(self) -> None:
         self.engine.dispose()
