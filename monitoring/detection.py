@@ -13,7 +13,7 @@ SPANS = np.array([100, 200, 300, 500, 700, 1000, 2000])
 """The latest so many stories are compared with all before them."""
 LEAST_REFERENCE = 500
 CHECK_EVERY = 100
-G_LIMITS = np.array([30, 28, 26, 23, 20, 16, 23])[:, None]
+G_LIMITS = np.array([30, 28, 26, 23, 21, 17.5, 23])[:, None]
 """By span. A short one is tested on more independent stretches of the stream, so it needs more evidence. A limit is
 higher by one for each 1,000 stories of reference, from 2 to 9, as a long reference has power to spare."""
 G_FALL = 5
@@ -24,6 +24,8 @@ MIX_CHANGES = 8
 """The shares of a changed mix move, in all, by this many times the least change."""
 ADWIN_EVERY, G_SUSPECT, G_CONFIRMED = 500, 18, 27
 WORD_SPANS, WORDS_EVERY, WORD_G_LIMIT, WORD_RATIO = (300, 600, 1000), 200, 33, 5
+LEAST_WORD_STORIES = 9
+"""Of thousands of rare words, some one will come together in fewer stories by chance."""
 MOST_WORDS = 12
 RETURN_SPANS, RETURN_EVIDENCE = (200, 500, 1000, 2000), 8
 
@@ -117,7 +119,7 @@ def surging_words(window: Window, size: Size, known: Collection[int]) -> list[Mo
             break
         counts = window.word_counts(window.end - span, window.end)
         counts[[0, *known]] = 0
-        keys = np.flatnonzero(counts >= max(size.change * span, 6))
+        keys = np.flatnonzero(counts >= max(size.change * span, LEAST_WORD_STORIES))
         hits, past_hits = counts[keys], window.words[keys] - counts[keys]
         before, after, g = past_hits / past, hits / span, g_statistic(hits, span, past_hits, past)
         surging = (after > before) & size.reached(before, after)
