@@ -97,7 +97,8 @@ def _compare(trial: Trial, labels: str, rows: Array, columns: Array) -> Iterator
     true, bare, *sums = _resampled(parts)
     pairs = [(sums[at], sums[at + 1] + true) for at in (0, 3)]
     by_sector = [_ratio(2 * right, size) for right, size in pairs]
-    present = true > 0
+    # A rarer sector's F1 turns on how the folds fell, which resampling articles does not show.
+    present = (true > 0) & (true[0] >= LEAST_ARTICLES)
 
     def check(measure: str, articles: float, serving: Array, candidate: Array) -> Check:
         gain, error = float(candidate[0] - serving[0]), float((candidate - serving)[1:].std())
@@ -107,7 +108,8 @@ def _compare(trial: Trial, labels: str, rows: Array, columns: Array) -> Iterator
         return Check(labels, measure, int(articles), *scores, passed=-gain <= limit)
 
     yield check(MICRO, len(rows), *(_ratio(2 * right.sum(axis=1), size.sum(axis=1)) for right, size in pairs))
-    yield check(MACRO, len(rows), *(_ratio((f1 * present).sum(axis=1), present.sum(axis=1)) for f1 in by_sector))
+    if present.any():
+        yield check(MACRO, len(rows), *(_ratio((f1 * present).sum(axis=1), present.sum(axis=1)) for f1 in by_sector))
     if bare[0, 0] >= LEAST_ARTICLES:
         yield check(BARE, bare[0, 0], *(_ratio(sums[at], bare)[:, 0] for at in (2, 5)))
     for at in np.flatnonzero(true[0] >= LEAST_ARTICLES):
