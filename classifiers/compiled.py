@@ -1,10 +1,12 @@
 """The one way that kernels are compiled: cached on disk, and free of the GIL so that heartbeats and threads run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
@@ -20,6 +22,21 @@ def aligned_zeros(shape: int | tuple[int, int], kind: DTypeLike) -> Array:
     size = int(np.prod(shape)) * np.dtype(kind).itemsize
     room = np.zeros(size + 64, np.uint8)
     return room[-room.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+
+
+@contextmanager
+def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Tells of each kernel that is not in the cache, since a new installation's first training waits for them all."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            announce()
+
+        def on_end(self, _: object) -> None:
+            """Nothing is left to say."""
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 def _compile(function: Function, **options: Any) -> Function:

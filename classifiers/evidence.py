@@ -46,17 +46,21 @@ class Cooccurrence:
 
     @classmethod
     def of(cls, labels: sparse.csr_array) -> "Cooccurrence":
-        return cls((labels.T @ labels).toarray().astype(np.float32))
+        return cls((labels.T @ labels).toarray().astype(np.float32, "C"))
+
+
+def gather(opinions: Opinions, together: Array) -> Array:
+    """(articles, k, inputs)"""
+    sizes = together.diagonal() + 1
+    return _gather(opinions, together, np.log(sizes) / 2 - 2, 1 / sizes)
 
 
 @kernel
-def gather(opinions: Opinions, together: Array) -> Array:
-    """(articles, k, inputs)"""
+def _gather(opinions: Opinions, together: Array, size_input: Array, per_size: Array) -> Array:
     sectors, margins, dro, rote, no_sector, lengths = opinions
     inputs = np.empty((len(sectors), sectors.shape[1], len(INPUTS)), np.float32)
     places, zero = sectors.shape[1], np.float32(0)
     belief, share, both = np.empty(places, np.float32), np.empty(places, np.float32), np.empty(places, np.float32)
-    size_input, per_size = np.log(np.diag(together) + 1) / 2 - 2, np.float32(1) / (np.diag(together) + np.float32(1))
     for article in range(len(sectors)):
         believed = 0
         for place in range(places):

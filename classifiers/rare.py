@@ -11,7 +11,7 @@ import numpy as np
 
 from classifiers.archive import Archive
 from classifiers.candidates import Candidates
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, kernel, loop
 from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_information
 from classifiers.features import WORD
 from classifiers.folds import ALL, training_lanes
@@ -151,17 +151,21 @@ def _importance(archive: Archive, members: Array) -> tuple[Array, Array]:
     return features, mutual_information(hits, false_hits, sizes, others) * (hits * others > false_hits * sizes)
 
 
-@kernel
 def _restrict(rows: Rows, chosen: Array, features: Array, width: int, scale: float) -> Rows:
     """The chosen rows over only these features, renumbered and scaled."""
-    number, starts = np.zeros(width, np.int16), np.zeros(len(chosen) + 1, np.int64)
+    number, room = np.zeros(width, np.int16), min(len(rows.columns), len(chosen) * len(features)) + 1
     number[features] = np.arange(1, len(features) + 1)
-    most = np.sum(np.minimum(rows.starts[chosen + 1] - rows.starts[chosen], len(features))) + 1
-    columns, values, end = np.empty(most, np.int32), np.empty(most, np.float32), np.uint64(0)
+    kept = Rows(np.zeros(len(chosen) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
+    _keep_numbered(rows, chosen, number, scale, kept)
+    return Rows(kept.starts, kept.columns[: kept.starts[-1]], kept.values[: kept.starts[-1]])
+
+
+@loop
+def _keep_numbered(rows: Rows, chosen: Array, number: Array, scale: float, kept: Rows) -> None:
+    end = np.uint64(0)
     for place, row in enumerate(chosen):
         for at in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
             column = number[np.uint64(rows.columns[at])]
-            columns[end], values[end] = column - 1, rows.values[at] * scale
+            kept.columns[end], kept.values[end] = column - 1, rows.values[at] * scale
             end += np.uint64(column > 0)
-        starts[place + 1] = end
-    return Rows(starts, columns[:end], values[:end])
+        kept.starts[place + 1] = end

@@ -7,6 +7,7 @@ import numpy as np
 
 from classifiers.archive import prepare
 from classifiers.calibration import calibrate
+from classifiers.compiled import announcing_compilation
 from classifiers.decision import Decider
 from classifiers.ensemble import train_ensemble
 from classifiers.errors import TrainingError
@@ -39,11 +40,18 @@ def train(
     progress: Progress = silent,
 ) -> Trained:
     """`verdicts` is the cache of spaCy's judgements, which gains the new ones."""
+    with announcing_compilation(lambda: progress("Compiling, which takes up to a minute the first time", 0, 0)):
+        return _train(examples, recipe, {} if verdicts is None else verdicts, progress)
+
+
+def _train(
+    examples: Sequence[Example], recipe: Recipe, verdicts: MutableMapping[int, bool], progress: Progress
+) -> Trained:
     sectors = _sectors(examples, recipe)
     order = sorted(range(len(examples)), key=lambda at: _time_order(examples[at]))
     ordered = [examples[at] for at in order]
 
-    judge = Judge(recipe.ner_pipeline, {} if verdicts is None else verdicts, progress)
+    judge = Judge(recipe.ner_pipeline, verdicts, progress)
     latest = ordered[-MOST_SURVEYED:]
     gazetteer = learn_names(survey([each.title for each in latest], [each.body for each in latest]), judge)
     gazetteer = override(gazetteer, recipe.companies, recipe.blocked_names)
