@@ -71,11 +71,10 @@ def _run_child(settings: Settings, lease: Lease, rebuild_id: int, stop: Event) -
         "epoch": lease.epoch,
         "rebuild": rebuild_id,
     }
-    # -P keeps the working folder off the import path, and the new session keeps Ctrl-C for the daemon.
+    # -P keeps the working folder off the import path, and the process group keeps Ctrl-C for the daemon.
+    # A session of its own would not do: Linux shares the processor equally among sessions, whatever their priority.
     command = [sys.executable, "-P", "-m", "daemon.retraining.child"]
-    with subprocess.Popen(
-        command, 0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
-    ) as child:
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0) as child:
         assert child.stdin
         with suppress(BrokenPipeError):
             child.stdin.write(json.dumps(job).encode() + b"\n")
