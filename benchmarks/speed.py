@@ -158,18 +158,19 @@ def first_import(corpus: Corpus) -> None:
     report(name, f"{ours:.0f} s", f"{peer:.0f} s, from its rate on {len(sample)}", peer / ours)
 
 
-def _train_alone(articles: int, sectors: int) -> tuple[float, int]:
+def _train_alone(articles: int, sectors: int) -> tuple[float, float, int]:
     archive = synthetic(articles, sectors)
-    began = time.perf_counter()
+    began, spent = time.perf_counter(), time.process_time()
     train(archive, Recipe(ner_pipeline="builtin"))
-    return time.perf_counter() - began, getrusage(RUSAGE_SELF).ru_maxrss >> 10
+    return time.perf_counter() - began, time.process_time() - spent, getrusage(RUSAGE_SELF).ru_maxrss >> 10
 
 
 def growth(articles: int) -> None:
     for size in ((articles, 200), (articles, 2000), (10 * articles, 200)):
         with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-            seconds, peak = process.submit(_train_alone, *size).result()
-        print(f"Training on {size[0]:,} articles in {size[1]:,} sectors: {seconds:.0f} s, {peak:,} MB", flush=True)
+            seconds, cpu, peak = process.submit(_train_alone, *size).result()
+        name = f"Training on {size[0]:,} articles in {size[1]:,} sectors"
+        print(f"{name}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak:,} MB", flush=True)
 
 
 def main() -> None:

@@ -8,17 +8,23 @@ from functools import cache
 import numpy as np
 
 from classifiers.alphabet import DIGIT
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, loop
 from classifiers.text import Tokens, surfaces, tokenise
 
 WORDS = 32
-LEAD_CHARACTERS = 240
+LEAD_BYTES = 240
+"""Of the title, and of the body."""
 
 
 def lead_words(titles: Sequence[str], bodies: Sequence[str]) -> Array:
     """(n, WORDS) of uint16: each article's first distinct words, padded with 0. Numbers and dates are left out."""
-    tokens = _leads(titles, bodies)
-    return _first_keys(tokens.sections, tokens.stem, tokens.flags, tokens.end - tokens.start, _ignored())
+    return lead_words_of(_leads(titles, bodies))
+
+
+def lead_words_of(tokens: Tokens) -> Array:
+    keys = np.zeros((len(tokens.sections) // 2, WORDS), np.uint16)
+    _first_keys(tokens, _ignored().copy(), keys)
+    return keys
 
 
 def spell(keys: Collection[int], titles: Sequence[str], bodies: Sequence[str]) -> dict[int, str]:
@@ -32,7 +38,8 @@ def spell(keys: Collection[int], titles: Sequence[str], bodies: Sequence[str]) -
 
 
 def _leads(titles: Sequence[str], bodies: Sequence[str]) -> Tokens:
-    return tokenise([title[:LEAD_CHARACTERS] for title in titles], [body[:LEAD_CHARACTERS] for body in bodies])
+    """Enough is kept to see where the lead's last word ends."""
+    return tokenise(*([text[: LEAD_BYTES + 8] for text in texts] for texts in (titles, bodies)))
 
 
 def _keys(tokens: Tokens) -> Array:
@@ -48,19 +55,17 @@ def _ignored() -> Array:
     return ignored
 
 
-@kernel
-def _first_keys(sections: Array, stems: Array, flags: Array, sizes: Array, ignored: Array) -> Array:
-    keys = np.zeros((len(sections) // 2, WORDS), np.uint16)
-    last_seen_in = np.full(len(ignored), -1, np.int32)
+@loop
+def _first_keys(tokens: Tokens, taken: Array, keys: Array) -> None:
     for article in range(len(keys)):
         count = 0
-        for at in range(sections[2 * article], sections[2 * article + 2]):
-            key = stems[at] >> np.uint64(48)
-            if (
-                count < WORDS
-                and sizes[at] > 2
-                and not (flags[at] & DIGIT or ignored[key] or last_seen_in[key] == article)
-            ):
-                keys[article, count], last_seen_in[key] = key, article
-                count += 1
-    return keys
+        for section in range(2 * article, 2 * article + 2):
+            for at in range(tokens.sections[section], tokens.sections[section + 1]):
+                if count == WORDS or tokens.end[at] > tokens.origins[section] + LEAD_BYTES:
+                    break
+                key = tokens.stem[at] >> np.uint64(48)
+                wanted = (tokens.end[at] - tokens.start[at] > 2) & (tokens.flags[at] & DIGIT == 0) & (not taken[key])
+                keys[article, count], taken[key] = key * np.uint64(wanted), taken[key] | wanted
+                count += wanted
+        for place in range(count):
+            taken[keys[article, place]] = False

@@ -1,6 +1,6 @@
 """A trained model: text in, scored sectors and companies out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from classifiers.records import Predictions
 from classifiers.rote import Named, Rote, find_named
 from classifiers.rows import Rows
 from classifiers.scorer import Scorer
-from classifiers.text import Tokens, chunks, fingerprint
+from classifiers.text import Tokens, chunks
 
 
 class Assessment(NamedTuple):
@@ -52,17 +52,25 @@ class Model:
     combiner: Combiner
     decider: Decider
 
-    def predict(self, titles: Sequence[str], bodies: Sequence[str], recall_bias: float = 0.0) -> Predictions:
-        """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds."""
+    def predict(
+        self,
+        titles: Sequence[str],
+        bodies: Sequence[str],
+        recall_bias: float = 0.0,
+        on_tokens: Callable[[Tokens], object] = lambda _: None,
+    ) -> Predictions:
+        """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds.
+
+        `on_tokens` is shown each chunk of articles in turn, which spares the caller tokenising them again.
+        """
         candidates, scores = no_candidates(len(titles), len(self.decider.thresholds))
         companies: list[list[str]] = []
-        prints = np.empty(len(titles), np.int64)
         for first, tokens in chunks(titles, bodies):
+            on_tokens(tokens)
             seen = self.assess(tokens)
             companies += self.gazetteer.companies(tokens, seen.mentions)
-            own = slice(first, len(companies))
-            candidates[own], scores[own], prints[own] = seen.candidates, seen.scores, fingerprint(tokens)
-        return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies, prints)
+            candidates[first : len(companies)], scores[first : len(companies)] = seen.candidates, seen.scores
+        return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies)
 
     def assess(self, tokens: Tokens) -> Assessment:
         trained, lengths = len(self.decider.thresholds), np.diff(tokens.sections[::2])

@@ -72,8 +72,6 @@ class Predictions:
     """(n, k) whether the candidate passed its sector's threshold."""
     companies: list[list[str]]
     """Each article's companies, in order of first mention. Empty lists for out-of-fold predictions."""
-    fingerprints: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
-    """Each article's `text.fingerprints`. Empty for out-of-fold predictions."""
 
     def __len__(self) -> int:
         return len(self.candidates)

@@ -36,6 +36,7 @@ class Scored:
     articles: Sequence[Article]
     arrivals: Sequence[int]
     fingerprints: Sequence[int]
+    lead_words: NDArray[np.uint16]
     predictions: Predictions
     sector_ids: NDArray[np.int64]
     """The id of each of the predictions' sectors."""
@@ -82,7 +83,9 @@ def save(connection: Connection, scored: Scored) -> Written:
             unseen.remove(fingerprint)
             first_seen.append(index)
     first_stories = [scored.articles[index] for index in first_seen]
-    story_batches.append(connection, scored.model_version, first_stories, packed[first_seen])
+    story_batches.append(
+        connection, scored.model_version, first_stories, packed[first_seen], scored.lead_words[first_seen]
+    )
     new = len(ids) - len(known)
     return Written(new, revised, len(scored.articles) - new - revised)
 

@@ -33,9 +33,13 @@ class StoryBatch:
     """(n, w) from `classifiers.leads.lead_words`."""
 
 
-def append(connection: Connection, model_version: int, stories: Sequence[Article], packed: NDArray[np.void]) -> None:
-    from classifiers.leads import lead_words  # numba is too slow an import for the commands that only read
-
+def append(
+    connection: Connection,
+    model_version: int,
+    stories: Sequence[Article],
+    packed: NDArray[np.void],
+    words: NDArray[np.uint16],
+) -> None:
     if not stories:
         return
     now = datetime.now(UTC)
@@ -48,7 +52,7 @@ def append(connection: Connection, model_version: int, stories: Sequence[Article
         "candidates": packed.tobytes(),
         "times": np.minimum(times, now.timestamp()).astype("<f8").tobytes(),
         "sources": [story.source for story in stories],
-        "words": lead_words([each.title for each in stories], [each.body for each in stories]).astype("<u2").tobytes(),
+        "words": words.astype("<u2").tobytes(),
     }
     connection.execute(insert(story_batches), row)
 

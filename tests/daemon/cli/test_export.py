@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -62,7 +63,9 @@ def test_a_model_gives_the_same_labels_in_another_installation(trained, other, s
 
 def test_status_watch_follows_the_stream_until_interrupted(trained, sample) -> None:
     command = [sys.executable, "-m", "daemon", "status", "--watch", "--json", "--interval", "0.2"]
-    with subprocess.Popen(command, env=os.environ | trained.variables, stdout=subprocess.PIPE) as watcher:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    environment = os.environ | trained.variables
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as watcher:
         try:
             reports = map(json.loads, watcher.stdout)
             assert next(reports)["articles"] == 0

@@ -54,7 +54,7 @@ def test_mistake_gets_one_sentence(site: Site, arguments: tuple[str, ...], words
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("--help", {"sqlalchemy", "numpy", "rich"}), ("status", {"numpy", "alembic", "kafka", "spacy", "rich"})],
+    [("--help", {"sqlalchemy", "numpy", "rich"}), ("status", {"numba", "scipy", "alembic", "kafka", "spacy", "rich"})],
 )
 def test_quick_commands_import_nothing_heavy(tmp_path: Path, command: str, unwanted: set[str]) -> None:
     for _ in range(2):  # the first run may set the database up

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import text
 
+from classifiers.leads import lead_words
 from classifiers.records import Predictions
 from classifiers.text import fingerprints
 from daemon.batch import texts
@@ -32,7 +33,15 @@ def scored(batch: Sequence[Article], arrivals: Sequence[int] | None = None) -> S
         companies=[["Acme"] if "Acme" in article.body else [] for article in batch],
     )
     prints = fingerprints(*texts(batch)).tolist()
-    return Scored(batch, arrivals or [next(_arrivals) for _ in batch], prints, predictions, np.array([1, 2, 3]), 7)
+    return Scored(
+        batch,
+        arrivals or [next(_arrivals) for _ in batch],
+        prints,
+        lead_words(*texts(batch)),
+        predictions,
+        np.array([1, 2, 3]),
+        7,
+    )
 
 
 def store(database: Database, *batch: Article, arrivals: Sequence[int] | None = None) -> Written:
