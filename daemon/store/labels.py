@@ -43,8 +43,10 @@ def revoke(connection: Connection, batch_id: int, actor: str) -> None:
 
 def latest(*conditions: ColumnElement[bool]) -> Subquery:
     """Each article's last label among the rows of `valid_labels` that meet the conditions."""
-    last_ids = select(func.max(valid_labels.c.id)).where(*conditions).group_by(valid_labels.c.article_id)
-    return select(true_labels).where(true_labels.c.id.in_(last_ids)).subquery()
+    last_id = func.max(valid_labels.c.id).label("id")
+    last = select(last_id).where(*conditions).group_by(valid_labels.c.article_id).subquery()
+    # With IN, SQLite would try every id of the list for each row that this is joined to.
+    return select(true_labels).join(last, last.c.id == true_labels.c.id).subquery()
 
 
 def article_ids(connection: Connection) -> dict[int, str]:
