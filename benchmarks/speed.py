@@ -166,7 +166,7 @@ def _train_alone(articles: int, sectors: int) -> tuple[float, float, int]:
 
 
 def growth(articles: int) -> None:
-    for size in ((articles, 200), (articles, 2000), (10 * articles, 200)):
+    for size in ((articles, 200), (10 * articles, 200), (articles, 2000)):
         with ProcessPoolExecutor(1, get_context("forkserver")) as process:
             seconds, cpu, peak = process.submit(_train_alone, *size).result()
         name = f"Training on {size[0]:,} articles in {size[1]:,} sectors"

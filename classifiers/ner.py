@@ -39,8 +39,13 @@ class Context(NamedTuple):
     end: int
 
 
-def resolve_pipeline(name: str | None) -> str:
-    """The pipeline to use: the one named, which must be there, else the preferred one where it is installed."""
+def resolve_pipeline(name: str | None, inherited: str = BUILTIN) -> str:
+    """The pipeline to use: the one named, else the serving model's, else the preferred one where it is installed.
+
+    The first two must be there: a replica that lacks one must fail rather than quietly train a poorer model.
+    """
+    if name is None and inherited != BUILTIN:
+        name = inherited
     if name is None:
         return PREFERRED if _version(PREFERRED) else BUILTIN
     if not _version(name):

@@ -87,7 +87,7 @@ class Examination:
 
     def _ner(self) -> Iterator[Check]:
         inherited = self._labeller.model.manifest["ner_pipeline"] if self._labeller else BUILTIN
-        name = resolve_pipeline(self.settings.ner_pipeline or (None if inherited == BUILTIN else inherited))
+        name = resolve_pipeline(self.settings.ner_pipeline, inherited)
         load_pipeline(name)
         if name == BUILTIN and not self.settings.ner_pipeline:
             remedy = f"for better company names, run `python -m spacy download {PREFERRED}` in sectorwire's environment"

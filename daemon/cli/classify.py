@@ -22,20 +22,16 @@ def classify(
 
     Nothing is stored. A record that cannot be read is reported, the rest are labelled, and the exit status is 1.
     """
-    import gc
-
     from daemon.cli import reading
+    from daemon.interpreter import tuned_for_batches
     from daemon.serving import load_labeller
 
     with common.opened(field_map=reading.field_map(field_map), recall_bias=recall_bias) as (settings, database):
         labeller = load_labeller(database, settings, model)
     options = reading.FileOptions(encoding, split=split)
     articles = reading.GoodArticles(reading.records([file], settings, options, with_labels=False))
-    gc.freeze()  # or each collection would walk all that the libraries have made
-    try:
+    with tuned_for_batches():
         for lines in labeller.json_lines(reading.chunks(articles)):
             sys.stdout.buffer.write(lines)
             sys.stdout.buffer.flush()
-    finally:
-        gc.unfreeze()
     articles.raise_for_faults("the rest were labelled")

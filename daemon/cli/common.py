@@ -2,11 +2,15 @@
 
 import getpass
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from daemon.errors import InputError
 
 if TYPE_CHECKING:
     from daemon.settings import Settings
@@ -51,3 +55,14 @@ def actor() -> str:
         return f"cli:{getpass.getuser()}"
     except (KeyError, OSError):  # a container's user often has no name
         return f"cli:{os.getuid()}"
+
+
+def since_time(text: str) -> datetime:
+    """The value of a `--since` flag. A time with no zone is in UTC."""
+    try:
+        if age := re.fullmatch(r"([0-9]{1,5})([hd])", text):
+            return datetime.now(UTC) - timedelta(hours=int(age[1]) * (24 if age[2] == "d" else 1))
+        time = datetime.fromisoformat(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"--since needs a time such as 2026-01-31, or an age such as 7d, not {text!r}.") from None

@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -31,7 +30,7 @@ def export(
     sector: Annotated[str | None, typer.Option(help="Only articles in this sector.")] = None,
     company: Annotated[str | None, typer.Option(help="Only articles with a company that has this in its name.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Only those received since, as in 2026-01-31.")
+        str | None, typer.Option(metavar="TIME", help="Only those received since, as in 2026-01-31 or 7d.")
     ] = None,
     archive: Annotated[
         bool, typer.Option("--archive", help="The labelled archive instead, in a form that `import` reads.")
@@ -45,7 +44,7 @@ def export(
 
     if archive and (sector or company or since):
         raise InputError("--archive exports all of the archive: leave out --sector, --company and --since.")
-    wanted = browsing.Filter(sector, company, since=_time(since) if since else None)
+    wanted = browsing.Filter(sector, company, since=common.since_time(since) if since else None)
     with common.opened() as (_, database):
         if archive:
             labelled = _archive(database)
@@ -54,14 +53,6 @@ def export(
         else:
             found = browsing.walk(database, wanted)
             _print_table(STREAM_COLUMNS, map(_row, found)) if kind == "csv" else _print_lines(found)
-
-
-def _time(text: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(text)
-        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise InputError(f"--since needs a date or time such as 2026-01-31T09:00Z, not {text!r}.") from None
 
 
 def _archive(database: "Database") -> Iterator["Article"]:

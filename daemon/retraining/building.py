@@ -90,14 +90,10 @@ def packed_out_of_fold(trained: Trained, label_ids: Sequence[int], taxonomy: Tax
 
 
 def recipe_for(connection: Connection, settings: ModelSettings, taxonomy: Taxonomy, serving: int | None) -> Recipe:
-    pipeline = settings.ner_pipeline
-    if pipeline is None and serving is not None:
-        # A replica that lacks the serving model's pipeline must fail rather than quietly train a poorer model.
-        inherited = models.manifest(connection, serving)["ner_pipeline"]
-        pipeline = None if inherited == BUILTIN else inherited
+    inherited = BUILTIN if serving is None else models.manifest(connection, serving)["ner_pipeline"]
     return Recipe(
         every_article_has_sector=settings.every_article_has_sector,
-        ner_pipeline=resolve_pipeline(pipeline),
+        ner_pipeline=resolve_pipeline(settings.ner_pipeline, inherited),
         seed=settings.training_seed,
         threads=settings.training_threads,
         companies=companies.listed(connection, taxonomy),

@@ -1,9 +1,7 @@
 """Puts the daemon together, and runs it until its input ends or a signal stops it."""
 
-import gc
 import logging
 import signal
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
@@ -17,6 +15,7 @@ from daemon.feeds.article import Article
 from daemon.feeds.errors import CAUSES
 from daemon.feeds.records import BadRecord
 from daemon.http.server import serving
+from daemon.interpreter import tuned_for_batches
 from daemon.service import chores
 from daemon.service.file_source import FileSource
 from daemon.service.health import Health
@@ -31,9 +30,6 @@ from daemon.watch.worker import watching
 from monitoring.metrics import Metrics
 
 log = structlog.get_logger(__name__)
-
-SWITCH_SECONDS = 0.0005
-"""The writer and Kafka's I/O thread each wait for the interpreter after every round trip: by default, 5 ms."""
 
 
 def run(settings: Settings, records: Iterable[Article | BadRecord] | None = None) -> None:
@@ -59,8 +55,7 @@ def run(settings: Settings, records: Iterable[Article | BadRecord] | None = None
             _kafka(stack, settings, database, metrics) if records is None else FileSource(records, settings.batch_size)
         )
         loop = Loop(stack.enter_context(closing(source)), database, follower, metrics, health, stop.wait)
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()  # or each full collection would walk through all the imported libraries
+        stack.enter_context(tuned_for_batches())
         while not stop.is_set() and loop.step():
             pass
         try:

@@ -1,9 +1,12 @@
+from contextlib import closing
+
 import pytest
 
 from daemon.errors import InputError
 from daemon.feeds.article import Article
-from daemon.store import labels
+from daemon.store import archive, labels, sectors
 from daemon.store.database import Database
+from daemon.store.schema import open_database
 from tests.daemon.store.support import BANKS, GAS, cursors, examples, give, import_, rows, shown, store
 
 STORY = Article("a", "oil story", "", labels=("oil",))
@@ -79,3 +82,16 @@ def test_killed_article_leaves_training(database: Database) -> None:
     import_(database, STORY)
     store(database, Article("a", "", "", status="canceled"))
     assert examples(database) == []
+
+
+def test_reading_the_archive_from_sqlite_takes_steps_in_proportion_to_its_size(tmp_path) -> None:
+    def steps(size: int) -> int:
+        with closing(open_database(f"sqlite:///{tmp_path / str(size)}")) as database:
+            import_(database, *(Article(str(n), f"story {n}", "", labels=("oil",)) for n in range(size)))
+            with database.read() as connection:
+                taken = []
+                connection.connection.set_progress_handler(lambda: taken.append(1), 100)
+                assert len(archive.load(connection, sectors.load(connection)).examples) == size
+        return len(taken)
+
+    assert steps(800) < 5 * steps(200)
