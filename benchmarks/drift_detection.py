@@ -18,8 +18,7 @@ from classifiers.training import train
 from daemon.feeds.article import Article
 from daemon.learning.replay import watched
 from daemon.learning.rules import drift_rules, rebuild_policy
-from daemon.retraining.building import sector_ids
-from daemon.serving import Labeller
+from daemon.serving import Labeller, sector_ids
 from daemon.settings.learning import LearningSettings
 from daemon.taxonomy import Taxonomy
 from monitoring.drift import DAY, WORDS, Monitor, Shift

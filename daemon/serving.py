@@ -103,6 +103,10 @@ class Labeller:
         return Scored(articles, arrivals, prints, words, predictions, self.sector_ids, self.version)
 
 
+def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:
+    return np.array([taxonomy.get(name).id for name in names], np.int64)
+
+
 def load_labeller(database: Database, settings: ModelSettings, version: int | None = None) -> Labeller:
     """Load a stored model, by default the promoted one."""
     with database.read() as connection:
@@ -119,7 +123,6 @@ def load_labeller(database: Database, settings: ModelSettings, version: int | No
     }
     if moved := {name: current for name, current in today.items() if name != current}:
         model = model.with_sectors(moved)
-    sector_ids = np.array([taxonomy.get(name).id for name in model.sectors], np.int64)
     pipeline = settings.ner_pipeline or stored.manifest["ner_pipeline"]
     live_ner = _live_ner(pipeline) if settings.ner_on_every_article else None
-    return Labeller(version, model, taxonomy, sector_ids, settings.recall_bias, live_ner)
+    return Labeller(version, model, taxonomy, sector_ids(model.sectors, taxonomy), settings.recall_bias, live_ner)

@@ -14,9 +14,9 @@ from daemon.feeds.article import Article
 from daemon.learning.review import POOL
 from daemon.learning.rules import ADAPTING_LABELS, drift_rules, rebuild_policy
 from daemon.learning.stories import current_scores
-from daemon.retraining.building import packed_out_of_fold, sector_ids
+from daemon.retraining.building import packed_out_of_fold
 from daemon.retraining.judging import Incumbent, verdict
-from daemon.serving import Labeller
+from daemon.serving import Labeller, sector_ids
 from daemon.settings import Settings
 from daemon.store import candidates
 from daemon.store.rebuilds import PROMOTED, REFUSED, SKIPPED

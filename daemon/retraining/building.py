@@ -8,13 +8,13 @@ from itertools import islice
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from classifiers.ner import BUILTIN, resolve_pipeline
 from classifiers.records import Progress, Recipe
 from classifiers.training import Trained, train
 from daemon.errors import InputError
+from daemon.serving import sector_ids
 from daemon.settings.model import ModelSettings
 from daemon.store import archive, candidates, companies, installation, models, sectors, verdicts
 from daemon.store.archive import Archive
@@ -78,10 +78,6 @@ def train_on(database: Database, snapshot: Snapshot, progress: Progress) -> Cand
     ids = sector_ids(trained.model.sectors, snapshot.taxonomy)
     model = StoredModel(trained.model.to_bytes(), trained.model.manifest | {DIGEST: snapshot.digest()}, ids.tolist())
     return Candidate(model, packed_out_of_fold(trained, snapshot.archive.label_ids, snapshot.taxonomy))
-
-
-def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:
-    return np.array([taxonomy.get(name).id for name in names], np.int64)
 
 
 def packed_out_of_fold(trained: Trained, label_ids: Sequence[int], taxonomy: Taxonomy) -> OutOfFold:

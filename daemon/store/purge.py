@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, or_, update
 
 from daemon.feeds.errors import PURGED
 from daemon.store import audit, changes, rejects
 from daemon.store.database import Database, is_postgresql
+from daemon.store.lookup import in_parts
 from daemon.store.rejects import Reject
 from daemon.store.revisions import FINAL
 from daemon.store.tables.learning import archive_texts
@@ -39,8 +39,7 @@ def purge(
         )
         deleted += _delete_texts(connection, or_(archive_texts.c.source.in_(sources), same))
         blanked += _blank_articles(connection, of_source)
-    remaining = iter(ids)
-    while some := list(islice(remaining, _IDS_A_STATEMENT)):
+    for some in in_parts(ids, _IDS_A_STATEMENT):
         deleted += _delete_texts(connection, archive_texts.c.article_id.in_(some))
         blanked += _blank_articles(connection, articles.c.id.in_(some))
     for reject_id, reject in rejects.scan(connection):
