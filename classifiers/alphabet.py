@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,9 +33,14 @@ _DESCRIBED = (range(0x3400), range(0xA000, 0xD800), range(0xF900, 0x10000), rang
 _WITHOUT_ACCENTS = dict.fromkeys([*range(0x300, 0x370), 0x3099, 0x309A]) | str.maketrans("øłđı", "oldi")
 
 
+class Alphabet(NamedTuple):
+    kinds: Array
+    folded: Array
+    """Each character's plain form: up to three code points of 21 bits, the first lowest."""
+
+
 @cache
-def alphabet() -> tuple[Array, Array]:
-    """Each character's kind, and its folded form: up to three code points of 21 bits, the first lowest."""
+def alphabet() -> Alphabet:
     kinds = np.full(TABLE_SIZE, BREAK, np.uint16)
     folded = np.arange(TABLE_SIZE, dtype=np.uint64)
     kinds[_IDEOGRAPHS.start : _IDEOGRAPHS.stop] = kinds[-1] = SOLO
@@ -43,7 +49,7 @@ def alphabet() -> tuple[Array, Array]:
         kinds[codes.start : codes.stop], folded[codes.start : codes.stop] = zip(*described, strict=True)
     for kind, characters in _PUNCTUATION.items():
         kinds[[ord(character) for character in characters]] = kind
-    return kinds, folded
+    return Alphabet(kinds, folded)
 
 
 def _describe(character: str) -> tuple[int, int]:

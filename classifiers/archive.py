@@ -8,15 +8,17 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from classifiers.compiled import Array, kernel
-from classifiers.features import Vocabulary, count_features, learn_vocabulary
+from classifiers.alphabet import alphabet
+from classifiers.compiled import Array, loop
+from classifiers.features import Vocabulary, count_features, learn_vocabulary, weigh
 from classifiers.folds import assign_folds, training_lanes
 from classifiers.lanes import WIDTH, load, store
-from classifiers.names.matcher import Gazetteer
+from classifiers.memory import choose
+from classifiers.names.matcher import Gazetteer, find_mentions
 from classifiers.records import Example, Progress
 from classifiers.rote import Named, find_named
-from classifiers.rows import Packed, column_of, pack, span, take
-from classifiers.text import Tokens, chunks, fingerprints
+from classifiers.rows import Packed, column_of, pack, span
+from classifiers.text import Tokens, chunks, fingerprint, tokenise, tokens_of
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,11 @@ class Archive:
 
     def hits(self, chosen: Array) -> tuple[Array, Array, Array]:
         """The features of the chosen rows; how many of the rows that each lane trains on have each; and of how many."""
-        rows, features = take(self.rows, chosen, len(self.vocabulary.keys))
-        lanes = training_lanes(self.row_folds[chosen])
-        return features, _count_hits(rows, lanes, len(features)), lanes.sum(axis=0, dtype=np.float64)
+        lanes, width = training_lanes(self.row_folds[chosen]), len(self.vocabulary.keys)
+        most = min(width, (self.rows.starts[chosen + 1] - self.rows.starts[chosen]).sum()) + 1
+        features, hits = np.empty(most, np.int32), np.zeros((most, WIDTH), np.float32)
+        count = _count_hits(self.rows, chosen, lanes, np.zeros(width, np.int32), features, hits)
+        return features[:count], hits[:count], lanes.sum(axis=0, dtype=np.float64)
 
     def naming(self, entities: int) -> sparse.csr_array:
         """(articles, entities)"""
@@ -70,18 +74,21 @@ def prepare(
     titles, bodies = [example.title for example in examples], [example.body for example in examples]
 
     def read(stage: str) -> Iterator[Tokens]:
-        for first, tokens in chunks(titles, bodies):
+        for place, text in chunks(titles, bodies):
+            tokens = tokens_of(text, alphabet())
+            fingerprint(tokens, prints[place])
             yield tokens
-            progress(stage, first + len(tokens.sections) // 2, len(examples))
+            progress(stage, place.stop, len(examples))
 
+    prints = np.empty(len(examples), np.int64)
     vocabulary = learn_vocabulary(
-        count_features(tokens, gazetteer.mentions(tokens)) for tokens in read("Counting words")
+        count_features(tokens, find_mentions(tokens, gazetteer.index)) for tokens in read("Counting words")
     )
-    headings = [tokens for _, tokens in chunks(list(sector_names.values()), [""] * len(sector_names))]
+    headings = tokenise(list(sector_names.values()), [""] * len(sector_names))
     rows, named, lengths = [], [], []
-    for tokens in chain(read("Making features"), headings):
-        mentions = gazetteer.mentions(tokens)
-        rows.append(pack(vocabulary.weigh(count_features(tokens, mentions))))
+    for tokens in chain(read("Making features"), [headings]):
+        mentions = find_mentions(tokens, gazetteer.index)
+        rows.append(pack(weigh(count_features(tokens, mentions), vocabulary.weigher)))
         named.append(find_named(tokens, mentions))
         lengths.append(np.diff(tokens.sections[::2]))
 
@@ -93,7 +100,7 @@ def prepare(
     return Archive(
         sectors=tuple(sector_names),
         members=members,
-        folds=assign_folds(fingerprints(titles, bodies), members),
+        folds=assign_folds(prints, members),
         batches=np.array([example.batch for example in examples]),
         natural=np.array([example.natural for example in examples]),
         vocabulary=vocabulary,
@@ -115,11 +122,14 @@ def _stack(parts: list) -> list[Array]:
     return [starts, *fields]
 
 
-@kernel
-def _count_hits(rows: Packed, lanes: Array, width: int) -> Array:
-    hits = np.zeros((width, WIDTH), np.float32)
-    for row in range(len(lanes)):
-        for at in span(rows, row):
+@loop
+def _count_hits(rows: Packed, chosen: Array, lanes: Array, number: Array, features: Array, hits: Array) -> int:
+    """Numbers the features from 1 as it meets them, and gives their count."""
+    count = 0
+    for place in range(len(chosen)):
+        for at in span(rows, chosen[place]):
             column = column_of(rows.entries[at])
-            store(hits, column, load(hits, column) + load(lanes, row))
-    return hits
+            features[np.uint64(count)], count = column, count + (number[column] == 0)
+            number[column] = own = choose(number[column] == 0, count, number[column])
+            store(hits, own - 1, load(hits, own - 1) + load(lanes, place))
+    return count

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from classifiers.archive import Archive
-from classifiers.combiner import Cases, Combiner, fit_combiner
+from classifiers.combiner import Cases, Combiner, fit_combiner, probabilities
 from classifiers.compiled import Array
 from classifiers.ensemble import Ensemble, Fold
 from classifiers.evidence import Opinions, gather
@@ -62,8 +62,8 @@ def calibrate(archive: Archive, ensemble: Ensemble, recipe: Recipe) -> Calibrati
     scores = np.empty(sectors.shape, np.float32)
     for fold in ensemble.folds:
         inputs = gather(fold.opinions, fold.cooccurrence.together)
-        scores[fold.articles] = combiner.probabilities(inputs, fold.opinions.sectors)
-    case_scores = combiner.probabilities(cases.inputs, cases.sectors)
+        scores[fold.articles] = probabilities(combiner, inputs, fold.opinions.sectors)
+    case_scores = probabilities(combiner, cases.inputs[None], cases.sectors[None])[0]
     missed = weights @ labels - np.bincount(sectors.ravel(), (sure * truth).ravel(), count)
     support = missed + np.bincount(cases.sectors, cases.weights * cases.truth, count)
     thresholds = choose_thresholds(cases.sectors, case_scores, cases.truth, cases.weights, support, labels.sum(axis=0))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, inline, kernel
+from classifiers.compiled import Array, inline, loop, step
 
 MOST_CANDIDATES = 12
 _LEAST = -(2**62) * 2 + 1
@@ -17,21 +17,28 @@ class Candidates(NamedTuple):
     margins: Array
 
 
+@step
 def no_candidates(articles: int, sectors: int) -> Candidates:
     shape = articles, min(sectors, MOST_CANDIDATES)
-    return Candidates(np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32))
+    none = Candidates(np.empty(shape, np.int32), np.empty(shape, np.float32))
+    none.sectors[:], none.margins[:] = 0, -np.inf
+    return none
 
 
-@kernel
+@step
 def offer(candidates: Candidates, margins: Array, first_sector: int, count: int) -> None:
-    """Merges in `count` columns of margins, which are those of the sectors from `first_sector` on.
+    """Merges in `count` columns of margins, which are those of the sectors from `first_sector` on."""
+    _offer(candidates, margins, first_sector, np.empty(count + candidates.sectors.shape[1], np.int64))
 
-    Each margin and its sector make one integer that sorts as they do. Taking the largest of those again and again
+
+@loop
+def _offer(candidates: Candidates, margins: Array, first_sector: int, keys: Array) -> None:
+    """Each margin and its sector make one integer that sorts as they do. Taking the largest of those again and again
     runs in vector registers, where an insertion sort would mispredict at every step.
     """
     sectors, kept, offered = candidates.sectors, candidates.margins.view(np.int32), margins.view(np.int32)
     places = sectors.shape[1]
-    keys = np.empty(count + places, np.int64)
+    count = len(keys) - places
     for article in range(len(sectors)):
         for column in range(count):
             keys[column] = _sortable(offered[article, column]) << 32 | first_sector + column

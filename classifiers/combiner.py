@@ -5,12 +5,11 @@ a small archive only the regression is left, and on a tiny one only the SVM's ma
 """
 
 import warnings
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, inline, kernel
+from classifiers.compiled import Array, inline, kernel, loop, step
 from classifiers.lanes import WIDTH, load, maximum, spread, store, total
 
 NETWORKS = 4
@@ -31,8 +30,7 @@ class Cases(NamedTuple):
     weights: Array
 
 
-@dataclass(frozen=True)
-class Combiner:
+class Combiner(NamedTuple):
     """log-odds = direct·x + outer·relu(inner·x) + the sector's offset, where x is the inputs and then a 1."""
 
     direct: Array
@@ -41,10 +39,6 @@ class Combiner:
     outer: Array
     """(groups, 8)"""
     offsets: Array
-
-    def probabilities(self, inputs: Array, sectors: Array) -> Array:
-        flat = inputs.reshape(-1, inputs.shape[-1])
-        return _probabilities(flat, sectors.ravel(), *vars(self).values()).reshape(sectors.shape)
 
 
 def fit_combiner(cases: Cases, sector_count: int, seed: int) -> Combiner:
@@ -112,15 +106,24 @@ def _linear(inputs: Array, case: int, direct: Array) -> Any:
     return odds
 
 
-@kernel
-def _probabilities(inputs: Array, sectors: Array, direct: Array, inner: Array, outer: Array, offsets: Array) -> Array:
-    result = np.empty(len(sectors), np.float32)
-    for case in range(len(sectors)):
-        odds = _linear(inputs, case, direct) + offsets[sectors[case]]
-        for group in range(len(outer)):
-            odds += total(_hidden(inputs, case, inner, group) * load(outer, group))
-        result[case] = np.float32(1) / (np.float32(1) + np.exp(-odds))
+@step
+def probabilities(combiner: Combiner, inputs: Array, sectors: Array) -> Array:
+    """By article and candidate, as the inputs and sectors are."""
+    result = np.empty(sectors.shape, np.float32)
+    _probabilities(combiner, inputs, sectors, result)
     return result
+
+
+@loop
+def _probabilities(combiner: Combiner, inputs: Array, sectors: Array, result: Array) -> None:
+    direct, inner, outer, offsets = combiner
+    for article in range(len(sectors)):
+        own = inputs[article]
+        for place in range(len(own)):
+            odds = _linear(own, place, direct) + offsets[np.uint64(sectors[article, place])]
+            for group in range(len(outer)):
+                odds += total(_hidden(own, place, inner, group) * load(outer, group))
+            result[article, place] = np.float32(1) / (np.float32(1) + np.exp(-odds))
 
 
 @kernel

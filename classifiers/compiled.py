@@ -7,13 +7,16 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+Int = int | np.int64
+Real = float | np.float32
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Otherwise every chunk of articles would
-# take its arrays from the operating system afresh, at a fifth of the time of labelling.
+# take its arrays from the operating system afresh.
 np.empty(30 << 20, np.uint8)
 
 
@@ -40,7 +43,8 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -53,5 +57,10 @@ def loop(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """For a small helper that makes no array, and whose call would cost more than its work."""
-    return _compile(function, forceinline=True, _nrt=False)
+    """For a small helper of kernels that makes no array. Python cannot call it."""
+    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)
+
+
+def step(function: Function) -> Function:
+    """For code that makes arrays and calls kernels. It stays Python, and is compiled into any kernel that calls it."""
+    return cast(Function, register_jitable(inline="always")(function))

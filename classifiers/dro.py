@@ -17,8 +17,6 @@ from scipy.special import xlogy
 from classifiers.compiled import Array, inline, kernel
 from classifiers.rows import Rows
 
-Real = float | np.float32
-
 
 def mutual_information(hits: Array, false_hits: Array, positives: Array | int, negatives: int) -> Array:
     """Between a term and the sector, in nats, from how many positives and negatives have the term."""
@@ -94,18 +92,6 @@ def _expectation(terms: Rows, importance: Array, weights: Array) -> Array:
         table[term, 0], table[term, 1] = weights[term], mass * folded
         table[term, 2], table[term, 3] = mass, mass * mass * squares
     return table
-
-
-@inline
-def expected_score(linear: float, folded: Real, mass: Real, spread: Real, draws: int) -> float:
-    """The mean of the sampled score, from w·x + b, x·g, x·s and x²·q.
-
-    The counts c of n draws have E[u·c] = n (x·g) / (x·s), and E|c|² = n + n (n - 1) Σ p². Taking different terms'
-    columns as orthogonal gives Σ p² ≈ x²·q / (x·s)², which is close wherever it is large. With x·s = 0 none is drawn.
-    """
-    if mass <= 0 or draws == 0:
-        return linear
-    return linear + folded * np.sqrt(draws / (mass * mass + (draws - 1) * spread))
 
 
 @inline

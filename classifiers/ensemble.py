@@ -12,12 +12,16 @@ from classifiers.compiled import Array
 from classifiers.evidence import Cooccurrence, Opinions
 from classifiers.folds import ALL, FOLDS
 from classifiers.lanes import WIDTH
-from classifiers.rare import DroWeights, RareScorer, is_rare, train_rare
+from classifiers.rare import is_rare, train_rare
+from classifiers.rare_scorer import DroWeights, RareScorer, dro_scores
 from classifiers.records import Progress, Recipe
-from classifiers.rote import Rote, learn_rote
+from classifiers.rote import Rote, consult, learn_rote
 from classifiers.rows import unpack
 from classifiers.scorer import Scorer
-from classifiers.svm import Svm, train_svms
+from classifiers.svm import Svm, scorer_of, train_svms
+
+SECTORS_AT_ONCE = 56
+"""They share each pass over the archive, in which their dense weights fill one cache line."""
 
 
 @dataclass(frozen=True)
@@ -43,28 +47,23 @@ class Ensemble:
 def train_ensemble(archive: Archive, pool: Array, entities: int, recipe: Recipe, progress: Progress) -> Ensemble:
     count, width = len(archive.sectors), len(archive.vocabulary.keys)
 
-    def train_block(block: range) -> tuple[list[Svm], list[list[DroWeights | None]]]:
-        svms = train_svms(archive, block, pool, only_pool="archive" in recipe.without)
-        return svms, [
-            train_rare(archive, sector, pool, svm.margins, svm.doubted, recipe.seed)
-            if is_rare(len(archive.members[sector]), len(pool)) and "DRO" not in recipe.without
-            else [None] * WIDTH
-            for sector, svm in zip(range(count)[block.start : block.stop], svms, strict=False)
-        ]
+    def oversample(sector: int, svm: Svm, margins: Array) -> list[DroWeights | None]:
+        if "DRO" in recipe.without or not is_rare(len(archive.members[sector]), len(pool)):
+            return [None] * WIDTH
+        return train_rare(archive, sector, pool, margins, svm.doubted, recipe.seed)
 
-    best, linear, rare, doubted = no_candidates(len(archive), count), [], [], []
-    blocks = [range(first, min(first + WIDTH, count + 1)) for first in range(0, count + 1, WIDTH)]
+    best, linear, rare = no_candidates(len(archive), count), list[Svm](), list[list[DroWeights | None]]()
     with ThreadPoolExecutor(recipe.threads or os.cpu_count()) as threads:
-        try:
-            for block, (svms, models) in zip(blocks, threads.map(train_block, blocks), strict=True):
-                offer(best, np.stack([svm.margins for svm in svms], axis=1), block.start, len(models))
-                linear += [(svm.features, svm.weights, svm.bias) for svm in svms]
-                doubted += [svm.doubted for svm in svms]
-                rare += models
-                progress("Training SVMs", block.stop, count + 1)
-        finally:
-            threads.shutdown(cancel_futures=True)
-    no_sector, labels, naming = svms[-1].margins, archive.labels(), archive.naming(entities)
+        for first in range(0, count + 1, SECTORS_AT_ONCE):
+            progress("Training SVMs", first, count + 1)
+            block = range(first, min(first + SECTORS_AT_ONCE, count + 1))
+            svms, margins = train_svms(archive, block, pool, threads, only_pool="archive" in recipe.without)
+            sectors = range(first, min(block.stop, count))
+            offer(best, margins, first, len(sectors))
+            linear += svms
+            rare += threads.map(oversample, sectors, svms, margins.T)
+    progress("Training SVMs", count + 1, count + 1)
+    no_sector, labels, naming = margins[:, -1].copy(), archive.labels(), archive.naming(entities)
     if "Rote" in recipe.without:
         naming = naming * 0
     rare_by_lane = list(zip(*rare, strict=True))
@@ -72,16 +71,18 @@ def train_ensemble(archive: Archive, pool: Array, entities: int, recipe: Recipe,
     def hold_out(fold: int) -> Fold:
         held, rest = np.flatnonzero(archive.folds == fold), np.flatnonzero(archive.folds != fold)
         own, known = Candidates(best.sectors[held], best.margins[held]), labels[rest]
-        rote = learn_rote(naming[rest], known).consult(archive.named, held, own.sectors, count)
-        dro = RareScorer.of(rare_by_lane[fold], width)(unpack(archive.rows, held), archive.lengths[held], own)
+        rote = consult(learn_rote(naming[rest], known), archive.named.of_articles(held), own.sectors, count)
+        dro = dro_scores(
+            RareScorer.of(rare_by_lane[fold], width), unpack(archive.rows, held), archive.lengths[held], own
+        )
         opinions = Opinions(*own, dro, rote, no_sector[held], archive.lengths[held])
         return Fold(held, opinions, Cooccurrence.of(known))
 
     return Ensemble(
-        Scorer.of(linear, width),
+        scorer_of(linear, width),
         RareScorer.of(rare_by_lane[ALL], width),
         learn_rote(naming, labels),
         Cooccurrence.of(labels),
         [hold_out(fold) for fold in range(FOLDS)],
-        doubted[:count],
+        [svm.doubted for svm in linear[:count]],
     )

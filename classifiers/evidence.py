@@ -1,13 +1,15 @@
 """What the combiner is told about each candidate: the three classifiers' scores, and how the sectors relate."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, loop, step
 from classifiers.rote import ROTE_INPUTS
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 INPUTS = (
     "margin",
@@ -23,7 +25,7 @@ INPUTS = (
     "DRO score",
     *ROTE_INPUTS,
 )
-_OWN = len(INPUTS) - len(ROTE_INPUTS)
+_ALL, _OWN = len(INPUTS), len(INPUTS) - len(ROTE_INPUTS)
 
 
 class Opinions(NamedTuple):
@@ -45,27 +47,29 @@ class Cooccurrence:
     """(sectors, sectors): how many articles have both. The diagonal is each sector's size."""
 
     @classmethod
-    def of(cls, labels: sparse.csr_array) -> "Cooccurrence":
+    def of(cls, labels: "sparse.csr_array") -> "Cooccurrence":
         return cls((labels.T @ labels).toarray().astype(np.float32, "C"))
 
 
+@step
 def gather(opinions: Opinions, together: Array) -> Array:
     """(articles, k, inputs)"""
-    sizes = together.diagonal() + 1
-    return _gather(opinions, together, np.log(sizes) / 2 - 2, 1 / sizes)
+    articles, places = opinions.sectors.shape
+    inputs = np.empty((articles, places, _ALL), np.float32)
+    _gather(opinions, together, np.empty((3, places), np.float32), inputs)
+    return inputs
 
 
-@kernel
-def _gather(opinions: Opinions, together: Array, size_input: Array, per_size: Array) -> Array:
+@loop
+def _gather(opinions: Opinions, together: Array, spare: Array, inputs: Array) -> None:
     sectors, margins, dro, rote, no_sector, lengths = opinions
-    inputs = np.empty((len(sectors), sectors.shape[1], len(INPUTS)), np.float32)
-    places, zero = sectors.shape[1], np.float32(0)
-    belief, share, both = np.empty(places, np.float32), np.empty(places, np.float32), np.empty(places, np.float32)
+    places, zero, one = sectors.shape[1], np.float32(0), np.float32(1)
+    belief, share, both = spare[0], spare[1], spare[2]
     for article in range(len(sectors)):
         believed = 0
         for place in range(places):
             belief[place] = min(1.0, max(0.0, margins[article, place] + 0.75))
-            share[place] = belief[place] * per_size[sectors[article, place]]
+            share[place] = belief[place] / (together[sectors[article, place], sectors[article, place]] + one)
             believed = place + 1 if belief[place] > 0 else believed
         length = np.log(np.float32(lengths[article] + 10))
         for place, sector in enumerate(sectors[article]):
@@ -75,7 +79,7 @@ def _gather(opinions: Opinions, together: Array, size_input: Array, per_size: Ar
                 both[other] = together[sector, np.uint64(sectors[article, other])]
                 rival = max(rival, margins[article, other] - np.float32(9) * (other == place))
                 rank += margins[article, other] > margin
-                missing = max(missing, (np.float32(1) - belief[other]) * both[other] * (other != place))
+                missing = max(missing, (one - belief[other]) * both[other] * (other != place))
             for other in range(believed):
                 if other != place:
                     implied, present = (
@@ -84,15 +88,14 @@ def _gather(opinions: Opinions, together: Array, size_input: Array, per_size: Ar
                     )
                     excluded = max(excluded, belief[other] * (both[other] == 0))
             present, missing, excluded = (
-                present * per_size[sector],
-                missing * per_size[sector],
+                present / (size + one),
+                missing / (size + one),
                 excluded * size / (size + 10),
             )
             row = inputs[article, place]
             row[0], row[1], row[2] = min(margin, 2.0), min(max(margin - rival, -2.0), 2.0), 1 / rank
-            row[3], row[4], row[5], row[6], row[7] = size_input[sector], implied, present, missing, excluded
+            row[3], row[4], row[5], row[6], row[7] = np.log(size + one) / 2 - 2, implied, present, missing, excluded
             row[8], row[9] = min(max(no_sector[article], -1.5), 1.5), length / 2 - 2.5
             row[10] = 0.0 if np.isnan(dro[article, place]) else min(max(dro[article, place] - margin, -1.5), 1.5)
             for at in range(len(ROTE_INPUTS)):
                 row[_OWN + at] = rote[article, place, at]
-    return inputs

@@ -7,10 +7,11 @@ import numpy as np
 
 from classifiers.compiled import Array
 from classifiers.features import BLOCK_NAMES, locate_features
+from classifiers.labelling import Assessment, assess
 from classifiers.text import Tokens, surfaces, tokenise
 
 if TYPE_CHECKING:
-    from classifiers.model import Assessment, Model
+    from classifiers.model import Model
 
 MOST_FOR, MOST_AGAINST, RUNNERS_UP = 10, 3, 2
 
@@ -59,7 +60,7 @@ class Explanation:
 
 def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explanation:
     tokens = tokenise([title], [body])
-    seen = model.assess(tokens)
+    seen = assess(model.tables, tokens)
     candidates, scores, decider = seen.candidates[0], seen.scores[0], model.decider
     sectors, ranked, chosen = (part[0] for part in decider(seen.candidates, seen.scores, recall_bias))
     wanted = (ranked > 0) & (chosen | (np.cumsum(~chosen) <= RUNNERS_UP))
@@ -84,10 +85,10 @@ def explain(model: "Model", title: str, body: str, recall_bias: float) -> Explan
                 dro_score=None if np.isnan(dro) else dro,
             )
         )
-    return Explanation(reasons, model.gazetteer.companies(tokens, seen.mentions)[0])
+    return Explanation(reasons, model.predict([title], [body]).companies[0])
 
 
-def _feature_texts(model: "Model", tokens: Tokens, seen: "Assessment") -> list[tuple[str, str]]:
+def _feature_texts(model: "Model", tokens: Tokens, seen: Assessment) -> list[tuple[str, str]]:
     """The text and kind of each of the article's features. A word, its root and its place in the lead are one term."""
     keys, first, end = locate_features(tokens, seen.mentions)
     distinct, earliest = np.unique(keys, return_index=True)
@@ -106,7 +107,7 @@ def _terms(texts: list[tuple[str, str]], weights: Array) -> list[Term]:
     return [term for term in terms[:MOST_FOR] if term.weight > 0] + [t for t in terms[-MOST_AGAINST:] if t.weight < 0]
 
 
-def _rote_counts(model: "Model", seen: "Assessment", sector: int) -> list[RoteCount]:
+def _rote_counts(model: "Model", seen: Assessment, sector: int) -> list[RoteCount]:
     counts = []
     for entity, is_company in zip(seen.named.entity.tolist(), seen.named.is_company.tolist(), strict=True):
         together, listed = model.rote.of_entity(entity).get(sector, 0), sector in model.listed.of_entity(entity)

@@ -10,33 +10,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.compiled import Array, Real, inline, kernel, loop, step
 from classifiers.keytable import build_table, claim, find_all, mix, scratch
-from classifiers.lanes import WIDTH, load, spread, store
-from classifiers.memory import AHEAD, prefetch
+from classifiers.memory import choose
 from classifiers.names.matcher import UNKNOWN, Mentions
-from classifiers.rows import MOST_COLUMNS, Rows
+from classifiers.rows import COLUMN_BITS, MOST_COLUMNS, Rows
 from classifiers.text import Tokens
 
-WORD, BIGRAM, LEAD, NAME = range(4)
+BLOCKS = 4
+WORD, BIGRAM, LEAD, NAME = range(BLOCKS)
 BLOCK_NAMES = "word", "phrase", "word", "name"
 BLOCK_LENGTHS = np.array([0.78, 0.45, 0.45, 0.5])
 BLOCK_DAMPING = np.array([0.0, 0.0, 0.0, 100.0])
 """Added to a block's squared length before scaling, so that one stray name does not fill its block."""
 LEAST_ARTICLES = np.array([1, 2, 1, 1])
 LEAD_WORDS = 35
-HALF_WEIGHT_WORDS = 200.0
+HALF_WEIGHT_WORDS = 200
 """News puts what matters first: a word this far into the body counts half, and one in the title double."""
 _MOST_COUNTED = 12_000_000
-_BLOCKS = np.eye(4, WIDTH, dtype=np.float32)
+_IDF_STEPS = 256
 
 
 class Counts(NamedTuple):
-    """Article i has the distinct features keys[starts[i]:starts[i+1]], each with its weighted count."""
+    """Each block of each article in turn has the distinct keys[starts[i]:starts[i+1]], with their weighted counts."""
 
     starts: Array
     keys: Array
     counts: Array
+
+
+class Weigher(NamedTuple):
+    table: Array
+    """From a feature to its idf, in steps, above its column."""
+    unknown_idf: int
+    """An unknown feature counts toward its block's length."""
 
 
 @dataclass(frozen=True)
@@ -49,43 +56,47 @@ class Vocabulary:
     archive_size: int
 
     @cached_property
-    def table(self) -> Array:
-        return build_table(self.keys)
+    def weigher(self) -> Weigher:
+        idf = np.rint(self._idf(np.append(self.articles, 1)) * _IDF_STEPS).astype(np.uint32)
+        columns = np.arange(len(self.keys), dtype=np.uint32)
+        return Weigher(build_table(self.keys, idf[:-1] * MOST_COLUMNS + columns), int(idf[-1]))
 
-    @cached_property
-    def _idf(self) -> Array:
-        """Last is that of an unknown feature, which counts toward its block's length."""
-        return (1 + np.log((1 + self.archive_size) / (1 + np.append(self.articles, 1)))).astype(np.float32)
+    def as_if_unknown(self) -> Array:
+        """Which features are so rare that they weigh about as much as one that the vocabulary lacks."""
+        return self._idf(self.articles) > 0.85 * self._idf(np.array(1))
 
-    def weigh(self, counts: Counts) -> Rows:
-        rows = Rows(np.zeros_like(counts.starts), find_all(self.table, counts.keys), sublinear(counts.counts))
-        _weigh(counts, rows, self._idf, _BLOCKS, BLOCK_LENGTHS, BLOCK_DAMPING, np.empty((1, WIDTH), np.float32))
-        return Rows(rows.starts, rows.columns[: rows.starts[-1]], rows.values[: rows.starts[-1]])
+    def keep(self, features: Array) -> "Vocabulary":
+        return Vocabulary(self.keys[features], self.articles[features], self.archive_size)
+
+    def _idf(self, articles: Array) -> Array:
+        return np.minimum(1 + np.log((1 + self.archive_size) / (1 + articles).astype(np.float32)), 15.99)
 
 
+@step
 def count_features(tokens: Tokens, mentions: Mentions) -> Counts:
-    most, lengths = 4 * len(tokens.stem) + len(mentions.key) + 1, np.diff(tokens.sections[::2])
-    counts = Counts(np.zeros(len(lengths) + 1, np.int64), np.empty(most, np.uint64), np.empty(most, np.float32))
-    end = _count(tokens, mentions, HALF_WEIGHT_WORDS, LEAD_WORDS, scratch(3 * lengths.max()), counts)
-    return Counts(counts.starts, counts.keys[:end], counts.counts[:end])
+    most, starts = 4 * len(tokens.stem) + len(mentions.key) + 1, np.empty(len(tokens.sections) * 2 - 1, np.int64)
+    keys, counts = np.empty(most, np.uint64), np.empty(most, np.float32)
+    end = _count(tokens, mentions, scratch(2 * _longest_article(tokens.sections)), Counts(starts, keys, counts))
+    return Counts(starts, keys[:end], counts[:end])
 
 
-@kernel
-def sublinear(counts: Array) -> Array:
-    """About 1 + log(count) above 1, by square roots, which run on many counts at once."""
-    values = np.empty_like(counts)
-    for at in range(len(counts)):
-        values[at] = min(
-            counts[at], np.float32(8) * np.sqrt(np.sqrt(np.sqrt(max(counts[at], np.float32(1))))) - np.float32(7)
-        )
-    return values
+@step
+def weigh(counts: Counts, weigher: Weigher) -> Rows:
+    """Scaled tf-idf of the known features."""
+    starts = np.empty(len(counts.starts) // BLOCKS + 1, np.int64)
+    columns, values = np.empty(len(counts.keys), np.int32), np.empty(len(counts.keys), np.float32)
+    weights = np.empty(len(counts.keys), np.float32)
+    end = _weigh(
+        counts, find_all(weigher.table, counts.keys), weigher.unknown_idf, weights, Rows(starts, columns, values)
+    )
+    return Rows(starts, columns[:end], values[:end])
 
 
 def learn_vocabulary(batches: Iterable[Counts]) -> Vocabulary:
     keys, articles, slots = np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.int32)
     size = archive_size = 0
     for counts in batches:
-        archive_size += len(counts.starts) - 1
+        archive_size += len(counts.starts) // BLOCKS
         if size + len(counts.keys) > len(keys):
             kept = _most_frequent(articles[:size], _MOST_COUNTED // 3) if size > _MOST_COUNTED // 2 else slice(size)
             known = keys[kept], articles[kept]
@@ -106,9 +117,8 @@ def _most_frequent(articles: Array, most: int) -> Array:
 @kernel
 def _tally(slots: Array, keys: Array, totals: Array, size: int, new_keys: Array, amounts: Array) -> int:
     for at in range(len(new_keys)):
-        position = claim(slots, keys, 0, size, new_keys[at])
+        position, size = claim(slots, keys, 0, size, new_keys[at])
         totals[position] += amounts[at]
-        size += position == size
     return size
 
 
@@ -128,39 +138,55 @@ def lead_key(stem: np.uint64) -> np.uint64:
 
 
 @inline
-def prominence(place: int, half_weight: float) -> float:
+def prominence(place: int, half_weight: int) -> np.float32:
     """The weight of a word that stands `place` words into the body, or before it."""
-    return 2.0 if place < 0 else half_weight / (half_weight + place)
+    return np.float32(half_weight) / np.float32(choose(place < 0, half_weight // 2, half_weight + place))
 
 
 @inline
-def _note(slots: Array, keys: Array, counts: Array, begin: int, end: int, key: np.uint64, weight: float) -> int:
+def _note(slots: Array, keys: Array, counts: Array, begin: int, end: int, key: np.uint64, weight: Real) -> int:
     counts[np.uint64(end)] = 0
-    position = claim(slots, keys, begin, end, key)
-    counts[np.uint64(position)] += weight
-    return end + (position == end)
+    position, end = claim(slots, keys, begin, end, key)
+    counts[np.uint64(position)] += np.float32(weight)
+    return end
 
 
 @loop
-def _count(tokens: Tokens, mentions: Mentions, half_weight: float, lead_words: int, slots: Array, found: Counts) -> int:
+def _longest_article(sections: Array) -> int:
+    longest = 0
+    for title in range(0, len(sections) - 1, 2):
+        longest = max(longest, sections[title + 2] - sections[title])
+    return longest
+
+
+@loop
+def _count(tokens: Tokens, mentions: Mentions, slots: Array, found: Counts) -> int:
     stem, root, sections = tokens.stem, tokens.root, tokens.sections
     starts, keys, counts = found
-    end = 0
-    for article in range(len(starts) - 1):
-        begin, title, body, stop = end, sections[2 * article], sections[2 * article + 1], sections[2 * article + 2]
-        for signed in range(title, stop):
-            at, weight = np.uint64(signed), prominence(signed - body, half_weight)
+    starts[0] = end = 0
+    for article in range(len(sections) // 2):
+        title, body, stop = sections[2 * article], sections[2 * article + 1], sections[2 * article + 2]
+        begin = end
+        for at in range(np.uint64(title), np.uint64(stop)):
+            weight = prominence(np.int64(at) - body, HALF_WEIGHT_WORDS)
             end = _note(slots, keys, counts, begin, end, feature_key(stem[at], WORD), weight)
-            end = _note(slots, keys, counts, begin, end, feature_key(root[at], WORD), weight * (root[at] != stem[at]))
-            if signed != title and signed != body:
+            end = _note(
+                slots, keys, counts, begin, end, feature_key(root[at], WORD), weight * np.float32(root[at] != stem[at])
+            )
+        starts[BLOCKS * article + BIGRAM] = begin = end
+        for at in range(np.uint64(title + 1), np.uint64(stop)):
+            if np.int64(at) != body:
+                weight = prominence(np.int64(at) - body, HALF_WEIGHT_WORDS)
                 end = _note(slots, keys, counts, begin, end, bigram_key(stem[at - np.uint64(1)], stem[at]), weight)
-            if signed < body + lead_words:
-                end = _note(slots, keys, counts, begin, end, lead_key(stem[at]), 1.0)
+        starts[BLOCKS * article + LEAD] = begin = end
+        for at in range(np.uint64(title), np.uint64(min(body + LEAD_WORDS, stop))):
+            end = _note(slots, keys, counts, begin, end, lead_key(stem[at]), 1.0)
+        starts[BLOCKS * article + NAME] = begin = end
         for mention in range(mentions.starts[article], mentions.starts[article + 1]):
             if mentions.entity[mention] != UNKNOWN:
-                weight = prominence(mentions.first[mention] - body, half_weight)
+                weight = prominence(mentions.first[mention] - body, HALF_WEIGHT_WORDS)
                 end = _note(slots, keys, counts, begin, end, feature_key(mentions.key[mention], NAME), weight)
-        starts[article + 1] = end
+        starts[BLOCKS * article + BLOCKS] = end
     return end
 
 
@@ -183,22 +209,22 @@ def locate_features(tokens: Tokens, mentions: Mentions) -> tuple[Array, Array, A
 
 
 @loop
-def _weigh(counts: Counts, rows: Rows, idf: Array, blocks: Array, lengths: Array, damping: Array, scale: Array) -> None:
-    """Turns columns and term frequencies into scaled tf-idf, in place, and drops the unknown features."""
+def _weigh(counts: Counts, found: Array, unknown_idf: int, weights: Array, rows: Rows) -> int:
+    for at in range(len(found)):
+        count = counts.counts[at]
+        # About 1 + log(count) above 1, by square roots, which run on many counts at once.
+        frequency = min(count, np.float32(8) * np.sqrt(np.sqrt(np.sqrt(max(count, np.float32(1))))) - np.float32(7))
+        weights[at] = frequency * np.float32(np.int32(unknown_idf if found[at] < 0 else found[at] >> COLUMN_BITS))
     starts, columns, values = rows
-    end = np.uint64(0)
-    for article in range(len(starts) - 1):
-        first, stop = np.uint64(counts.starts[article]), np.uint64(counts.starts[article + 1])
-        squares = spread(1e-12)
-        for at in range(first, stop):
-            prefetch(idf, columns[min(at + np.uint64(AHEAD), np.uint64(len(columns) - 1))])
-            values[at] *= idf[columns[at]]
-            squares = squares + spread(values[at] * values[at]) * load(blocks, counts.keys[at] & np.uint64(3))
-        store(scale, 0, squares)
-        for block in range(4):
-            scale[0, block] = lengths[block] / np.sqrt(scale[0, block] + damping[block])
-        for at in range(first, stop):
-            column = columns[at]
-            columns[end], values[end] = column, values[at] * scale[0, counts.keys[at] & np.uint64(3)]
-            end += np.uint64(column >= 0)
-        starts[article + 1] = end
+    starts[0] = end = np.uint64(0)
+    for block in range(len(counts.starts) - 1):
+        begin, squares = end, np.float32(BLOCK_DAMPING[block % BLOCKS] * _IDF_STEPS**2 + 1e-6)
+        for at in range(np.uint64(counts.starts[block]), np.uint64(counts.starts[block + 1])):
+            feature, weight = found[at], weights[at]
+            columns[end], values[end] = feature & MOST_COLUMNS - 1, weight
+            end, squares = end + np.uint64(feature >= 0), squares + weight * weight
+        scale = np.float32(BLOCK_LENGTHS[block % BLOCKS]) / np.sqrt(squares)
+        for at in range(begin, end):
+            values[at] *= scale
+        starts[block // BLOCKS + 1] = end
+    return int(np.int64(end))

@@ -18,12 +18,8 @@ LEAD_BYTES = 240
 
 def lead_words(titles: Sequence[str], bodies: Sequence[str]) -> Array:
     """(n, WORDS) of uint16: each article's first distinct words, padded with 0. Numbers and dates are left out."""
-    return lead_words_of(_leads(titles, bodies))
-
-
-def lead_words_of(tokens: Tokens) -> Array:
-    keys = np.zeros((len(tokens.sections) // 2, WORDS), np.uint16)
-    _first_keys(tokens, _ignored().copy(), keys)
+    keys = np.zeros((len(titles), WORDS), np.uint16)
+    note_lead_words(_leads(titles, bodies), ignored_words().copy(), keys)
     return keys
 
 
@@ -47,7 +43,7 @@ def _keys(tokens: Tokens) -> Array:
 
 
 @cache
-def _ignored() -> Array:
+def ignored_words() -> Array:
     """The names of months and days surge as the calendar turns."""
     names = [*calendar.month_name, *calendar.month_abbr, *calendar.day_name, "sept"]
     ignored = np.zeros(1 << 16, np.bool_)
@@ -56,7 +52,8 @@ def _ignored() -> Array:
 
 
 @loop
-def _first_keys(tokens: Tokens, taken: Array, keys: Array) -> None:
+def note_lead_words(tokens: Tokens, taken: Array, keys: Array) -> None:
+    """Fills `keys`, which starts as zeros. `taken` is a copy of `ignored_words`, and is left as it was."""
     for article in range(len(keys)):
         count = 0
         for section in range(2 * article, 2 * article + 2):

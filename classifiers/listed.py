@@ -1,11 +1,11 @@
 """The sectors that the operator's own list gives to companies. They need no training article to take effect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.compiled import Array, kernel
+from classifiers.compiled import Array, loop
 from classifiers.names.matcher import Gazetteer
 from classifiers.records import ListedCompany
 from classifiers.rote import Named
@@ -16,8 +16,7 @@ LEAST_SALIENCE = 0.4
 """Reached by a name in the title, in the first 30 words, or again and again."""
 
 
-@dataclass(frozen=True)
-class ListedSectors:
+class ListedSectors(NamedTuple):
     """Entity e has the sectors[starts[e]:starts[e+1]]."""
 
     starts: Array
@@ -39,20 +38,19 @@ class ListedSectors:
     def of_entity(self, entity: int) -> list[int]:
         return self.sectors[self.starts[entity] : self.starts[entity + 1]].tolist()
 
-    def apply(self, named: Named, candidates: Array, scores: Array) -> None:
-        """Raises the scores of the sectors of each article's main companies, in place of its weakest candidates."""
-        if len(self.sectors):
-            _apply(self.starts, self.sectors, named, candidates, scores)
 
-
-@kernel
-def _apply(starts: Array, sectors: Array, named: Named, candidates: Array, scores: Array) -> None:
-    for article in range(len(candidates)):
+@loop
+def apply_list(listed: ListedSectors, named: Named, candidates: Array, scores: Array) -> None:
+    """Raises the scores of the sectors of each article's main companies, in place of its weakest candidates."""
+    for article in range(len(candidates) if len(listed.sectors) else 0):
+        own, score = candidates[article], scores[article]
         for at in range(named.starts[article], named.starts[article + 1]):
             if not named.is_company[at] or named.salience[at] < LEAST_SALIENCE:
                 continue
-            for sector in sectors[starts[named.entity[at]] : starts[named.entity[at] + 1]]:
-                known = candidates[article] == sector
-                place = np.argmax(known) if known.any() else np.argmin(scores[article])
-                if scores[article, place] < LISTED_SCORE:
-                    candidates[article, place], scores[article, place] = sector, LISTED_SCORE
+            for sector in listed.sectors[listed.starts[named.entity[at]] : listed.starts[named.entity[at] + 1]]:
+                place = 0
+                for other in range(len(own)):
+                    if own[place] != sector and (own[other] == sector or score[other] < score[place]):
+                        place = other
+                if score[place] < LISTED_SCORE:
+                    own[place], score[place] = sector, LISTED_SCORE

@@ -1,40 +1,29 @@
 """A trained model: text in, scored sectors and companies out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from classifiers.candidates import no_candidates, offer
+from classifiers.alphabet import alphabet
+from classifiers.candidates import no_candidates
 from classifiers.combiner import Combiner
-from classifiers.compiled import Array
 from classifiers.decision import Decider
-from classifiers.evidence import Cooccurrence, Opinions, gather
+from classifiers.evidence import Cooccurrence
 from classifiers.explain import Explanation, explain
-from classifiers.features import Vocabulary, count_features
+from classifiers.features import Vocabulary
+from classifiers.labelling import Tables, Traces, label
 from classifiers.listed import ListedSectors
-from classifiers.names.matcher import Gazetteer, Mentions
+from classifiers.names.matcher import Gazetteer, no_companies
 from classifiers.packing import pack, unpack
 from classifiers.profiles import CompanyProfile, profile
-from classifiers.rare import RareScorer
+from classifiers.rare_scorer import RareScorer
 from classifiers.records import Predictions
-from classifiers.rote import Named, Rote, find_named
-from classifiers.rows import Rows
+from classifiers.rote import Rote
 from classifiers.scorer import Scorer
-from classifiers.text import Tokens, chunks
-
-
-class Assessment(NamedTuple):
-    """Every stage of scoring some articles."""
-
-    mentions: Mentions
-    named: Named
-    rows: Rows
-    margins: Array
-    candidates: Array
-    dro: Array
-    scores: Array
+from classifiers.text import chunks
 
 
 @dataclass(frozen=True)
@@ -52,40 +41,35 @@ class Model:
     combiner: Combiner
     decider: Decider
 
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(
+            characters=alphabet(),
+            names=self.gazetteer.index,
+            weigher=self.vocabulary.weigher,
+            scorer=self.scorer.layout,
+            rare=self.rare,
+            rote=self.rote,
+            listed=self.listed,
+            together=self.cooccurrence.together,
+            combiner=self.combiner,
+        )
+
     def predict(
-        self,
-        titles: Sequence[str],
-        bodies: Sequence[str],
-        recall_bias: float = 0.0,
-        on_tokens: Callable[[Tokens], object] = lambda _: None,
+        self, titles: Sequence[str], bodies: Sequence[str], recall_bias: float = 0.0, traces: Traces | None = None
     ) -> Predictions:
         """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds.
 
-        `on_tokens` is shown each chunk of articles in turn, which spares the caller tokenising them again.
+        Any `traces` are filled on the way, which spares the caller tokenising the articles again.
         """
         candidates, scores = no_candidates(len(titles), len(self.decider.thresholds))
+        prints, words = traces or Traces.room(0)
         companies: list[list[str]] = []
-        for first, tokens in chunks(titles, bodies):
-            on_tokens(tokens)
-            seen = self.assess(tokens)
-            companies += self.gazetteer.companies(tokens, seen.mentions)
-            candidates[first : len(companies)], scores[first : len(companies)] = seen.candidates, seen.scores
+        for own, text in chunks(titles, bodies):
+            found = no_companies(own.stop - own.start, len(text.bytes))
+            label(self.tables, text, candidates[own], scores[own], found, Traces(prints[own], words[own]))
+            companies += self.gazetteer.shown(text.bytes, found)
         return Predictions(self.sectors, *self.decider(candidates, scores, recall_bias), companies)
-
-    def assess(self, tokens: Tokens) -> Assessment:
-        trained, lengths = len(self.decider.thresholds), np.diff(tokens.sections[::2])
-        articles, mentions = np.arange(len(lengths)), self.gazetteer.mentions(tokens)
-        named, rows = find_named(tokens, mentions), self.vocabulary.weigh(count_features(tokens, mentions))
-        margins = self.scorer(rows)
-        best = no_candidates(len(articles), trained)
-        offer(best, margins, 0, trained)
-        rote = self.rote.consult(named, articles, best.sectors, trained)
-        dro = self.rare(rows, lengths, best)
-        opinions = Opinions(*best, dro, rote, margins[:, trained].copy(), lengths)
-        scores = self.combiner.probabilities(gather(opinions, self.cooccurrence.together), best.sectors)
-        scores[rows.starts[1:] == rows.starts[:-1]] = 0  # with no known word, only the biases would speak
-        self.listed.apply(named, best.sectors, scores)
-        return Assessment(mentions, named, rows, margins, best.sectors, dro, scores)
 
     def explain(self, title: str, body: str, recall_bias: float = 0.0) -> Explanation:
         return explain(self, title, body, recall_bias)

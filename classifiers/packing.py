@@ -18,7 +18,7 @@ Record = TypeVar("Record")
 
 
 def pack(record: Any) -> bytes:
-    """A dataclass whose fields are arrays, JSON values or such dataclasses. Each is stored under its dotted name."""
+    """A dataclass or named tuple of arrays, JSON values and such records. Each is stored under its dotted name."""
     fields = _flatten(record, "")
     arrays = {name: np.ascontiguousarray(value) for name, value in fields.items() if isinstance(value, np.ndarray)}
     plain = {name: value for name, value in fields.items() if name not in arrays}
@@ -48,16 +48,20 @@ def _checksum(arrays: dict[str, Array]) -> int:
 
 def _flatten(record: Any, prefix: str) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    for field in dataclasses.fields(record):
-        name, value = prefix + field.name, getattr(record, field.name)
-        flat |= _flatten(value, f"{name}.") if dataclasses.is_dataclass(value) else {name: value}
+    for name, hint in get_type_hints(type(record)).items():
+        value = getattr(record, name)
+        flat |= _flatten(value, f"{prefix}{name}.") if _is_record(hint) else {prefix + name: value}
     return flat
+
+
+def _is_record(kind: Any) -> bool:
+    return dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
 
 
 def _rebuild(kind: Any, prefix: str, flat: dict[str, Any]) -> Any:
     values = {}
     for name, hint in get_type_hints(kind).items():
-        if dataclasses.is_dataclass(hint):
+        if _is_record(hint):
             values[name] = _rebuild(hint, f"{prefix}{name}.", flat)
         else:
             values[name] = tuple(flat[prefix + name]) if get_origin(hint) is tuple else flat[prefix + name]

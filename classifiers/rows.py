@@ -1,13 +1,17 @@
 """Sparse matrices as kernels take them."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from classifiers.compiled import Array, inline, kernel
+from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.memory import prefetch
 
-MOST_COLUMNS = 1 << 20
+if TYPE_CHECKING:
+    from scipy import sparse
+
+COLUMN_BITS = 20
+MOST_COLUMNS = 1 << COLUMN_BITS
 _BITS, _STEPS = np.uint32(12), np.uint32(4095)
 _STEP = np.float32(2 / 4095)
 _VALUES = (np.arange(4096, dtype=np.float32) * _STEP) ** 2
@@ -25,12 +29,14 @@ class Rows(NamedTuple):
     """float32"""
 
 
-def as_rows(matrix: sparse.csr_array) -> Rows:
+def as_rows(matrix: "sparse.csr_array") -> Rows:
     starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
     return Rows(starts, columns, matrix.data.astype(np.float32, copy=False))
 
 
-def as_matrix(rows: Rows, width: int) -> sparse.csr_array:
+def as_matrix(rows: Rows, width: int) -> "sparse.csr_array":
+    from scipy import sparse
+
     return sparse.csr_array((rows.values, rows.columns, rows.starts), (len(rows.starts) - 1, width))
 
 
@@ -48,6 +54,13 @@ class Packed(NamedTuple):
 @inline
 def span(rows: Packed, row: int) -> range:
     return range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1]))
+
+
+@inline
+def expect_row(rows: Packed, row: int) -> None:
+    """Makes a later pass over the row quick."""
+    for at in range(rows.starts[row], min(rows.starts[row + 1], rows.starts[row] + 512), 16):
+        prefetch(rows.entries, at)
 
 
 @inline
@@ -80,23 +93,25 @@ def unpack(rows: Packed, chosen: Array) -> Rows:
     return Rows(starts, columns, values)
 
 
-@kernel
-def take(rows: Packed, chosen: Array, width: int) -> tuple[Packed, Array]:
-    """The chosen rows over only the columns that they use, renumbered, and those columns' old numbers."""
-    starts, source = _starts(rows, chosen), rows.entries
-    entries = np.empty(starts[-1], np.uint32)
-    number, used = np.zeros(width, np.int32), np.empty(min(width, starts[-1]) + 1, np.int32)
-    count, to = 0, np.uint64(0)
-    for row in chosen:
-        for at in span(rows, row):
-            column = column_of(source[at])
-            is_new = number[column] == 0
-            used[np.uint64(count)] = column
-            count += is_new
-            number[column] += count * is_new
-            entries[to] = np.uint32(number[column] - 1) << _BITS | source[at] & _STEPS
-            to += np.uint64(1)
-    return Packed(starts, entries), used[:count]
+def restrict(rows: Packed, chosen: Array, columns: Array, width: int) -> Packed:
+    """The chosen rows over only these columns, which are numbered afresh. There must be fewer than 65,536."""
+    number, starts = np.zeros(width, np.uint16), _starts(rows, chosen)
+    number[columns] = np.arange(1, len(columns) + 1)
+    kept = Packed(starts, np.empty(starts[-1] + 1, np.uint32))
+    _keep_numbered(rows, chosen, number, kept)
+    return Packed(starts, kept.entries[: starts[-1]])
+
+
+@loop
+def _keep_numbered(rows: Packed, chosen: Array, number: Array, kept: Packed) -> None:
+    end = np.uint64(0)
+    for place in range(len(chosen)):
+        expect_row(rows, chosen[min(place + 1, len(chosen) - 1)])
+        for at in span(rows, chosen[place]):
+            column = np.uint32(number[column_of(rows.entries[at])])
+            kept.entries[end] = column - np.uint32(1) << _BITS | rows.entries[at] & _STEPS
+            end += np.uint64(column > 0)
+        kept.starts[place + 1] = end
 
 
 @kernel

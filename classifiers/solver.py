@@ -11,7 +11,7 @@ import numpy as np
 
 from classifiers.compiled import Array, aligned_zeros, inline, kernel, loop
 from classifiers.lanes import WIDTH, largest, load, maximum, spread, store
-from classifiers.rows import Packed, column_of, span, value_of
+from classifiers.rows import Packed, column_of, expect_row, span, value_of
 
 _ONE, _TWO = np.uint64(1), np.uint64(2)
 
@@ -73,11 +73,13 @@ def _descend(
     active, random = count, np.uint64(1)
     for _ in range(200):
         worst, place, complete = np.float32(0), 0, active == count
-        while place < active:
+        for at in range(active):
             random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = place + np.int64(random >> np.uint64(33)) % (active - place)
-            row = order[other]
-            order[other], order[place] = order[place], row
+            other = at + (np.int64(random >> np.uint64(33)) * (active - at) >> 31)
+            order[other], order[at] = order[at], order[other]
+        while place < active:
+            row = order[place]
+            expect_row(rows, order[min(place + 1, active - 1)])
             sign, before = spread(signs[row]), load(duals, row)
             slack = one - sign * _dot(rows, row, state, _TWO)
             if largest(before) <= 0 and largest(slack) <= 0:

@@ -5,15 +5,27 @@ without spaces each character is a word, so that bigrams stand in for longer one
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain, repeat
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.alphabet import APOSTROPHE, DIGIT, INVISIBLE, LOWER, PERIOD, SOLO, SPACE, TABLE_SIZE, UPPER, alphabet
-from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.alphabet import (
+    APOSTROPHE,
+    DIGIT,
+    INVISIBLE,
+    LOWER,
+    PERIOD,
+    SOLO,
+    TABLE_SIZE,
+    UPPER,
+    Alphabet,
+    alphabet,
+)
+from classifiers.compiled import Array, Int, inline, loop, step
 from classifiers.keytable import mix
-from classifiers.memory import REACH, between, eight_bytes, leading_run
+from classifiers.memory import REACH, between, bit_count, choose, eight_bytes, leading_run
 
 POSSESSIVE = INVISIBLE
 """In a token's flags: the word before it ended in 's, which is not itself a token."""
@@ -32,13 +44,21 @@ _LARGE_SCRIPTS = 0x2E80
 """From this code point on, seven bits do not tell a script's characters apart."""
 
 
+class Text(NamedTuple):
+    """Some articles in UTF-8. Section 2i is the title of article i, and the next its body."""
+
+    bytes: Array
+    """A space follows each section, and padding the last."""
+    origins: Array
+    """The byte at which each section begins, and last where the padding does."""
+
+
 class Tokens(NamedTuple):
     """Article i has its title in tokens sections[2i]:sections[2i+1], and its body from there to sections[2i+2]."""
 
     text: Array
-    """The UTF-8 bytes of all titles and bodies, with a space after each."""
     origins: Array
-    """The byte at which each title and body begins, and last where the padding does."""
+    """These two are the `Text`."""
     sections: Array
     word: Array
     stem: Array
@@ -50,31 +70,58 @@ class Tokens(NamedTuple):
     end: Array
 
 
+def encode(titles: Sequence[str], bodies: Sequence[str]) -> Text:
+    sections = chain.from_iterable(zip(titles, bodies, strict=True))
+    parts = list(map(str.encode, sections, repeat("utf-8"), repeat("replace")))
+    origins = np.zeros(len(parts) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)) + 1, out=origins[1:])
+    return Text(np.frombuffer(b" ".join([*parts, b" " * 2 * REACH]), np.uint8), origins)
+
+
+def chunks(titles: Sequence[str], bodies: Sequence[str]) -> Iterator[tuple[slice, Text]]:
+    """The articles a chunk at a time, each with its place among them."""
+    ends = np.cumsum(np.fromiter(map(add, map(len, titles), map(len, bodies)), np.int64) + 50)
+    first = 0
+    for end in [*np.flatnonzero(np.diff(ends // CHUNK_CHARACTERS)).tolist(), len(ends) - 1][: len(ends)]:
+        yield slice(first, end + 1), encode(titles[first : end + 1], bodies[first : end + 1])
+        first = end + 1
+
+
 def tokenise(titles: Sequence[str], bodies: Sequence[str]) -> Tokens:
-    parts = [part.encode(errors="replace") for part in chain.from_iterable(zip(titles, bodies, strict=True))]
-    text = np.frombuffer(b" ".join([*parts, b" " * 2 * REACH]), np.uint8)
-    origins = np.fromiter(accumulate(map(len, parts), initial=0), np.int64) + np.arange(len(parts) + 1)
-    kinds = np.uint64, np.uint64, np.uint64, np.uint16, np.int32, np.int32
-    room = Tokens(text, origins, np.zeros_like(origins), *(np.empty(len(text) * 2 // 3, kind) for kind in kinds))
-    count = _scan(room, *alphabet(), np.zeros(REACH, np.uint8))
-    _hash(room.word[:count], room.stem, room.root, room.flags)
-    return Tokens(*room[:3], *(part[:count] for part in room[3:]))
+    return tokens_of(encode(titles, bodies), alphabet())
 
 
-def chunks(titles: Sequence[str], bodies: Sequence[str]) -> Iterator[tuple[int, Tokens]]:
-    """The articles' tokens a chunk at a time, each with the index of its first article."""
-    first = size = 0
-    for last, (title, body) in enumerate(zip(titles, bodies, strict=True), 1):
-        size += len(title) + len(body) + 50
-        if size >= CHUNK_CHARACTERS or last == len(titles):
-            yield first, tokenise(titles[first:last], bodies[first:last])
-            first, size = last, 0
+@step
+def tokens_of(text: Text, characters: Alphabet) -> Tokens:
+    most = (text.origins[-1] - text.origins[0]) * 2 // 3 + 2 * REACH
+    word, stem, root = np.empty(most, np.uint64), np.empty(most, np.uint64), np.empty(most, np.uint64)
+    flags, start, end = np.empty(most, np.uint16), np.empty(most, np.int32), np.empty(most, np.int32)
+    sections = np.empty(len(text.origins), np.int64)
+    room = Tokens(text.bytes, text.origins, sections, word, stem, root, flags, start, end)
+    size = _scan(room, characters, np.empty(2 * most, np.uint32), np.empty(REACH, np.uint8))
+    _hash(word[:size], stem, root, flags)
+    return Tokens(
+        text.bytes,
+        text.origins,
+        sections,
+        word[:size],
+        stem[:size],
+        root[:size],
+        flags[:size],
+        start[:size],
+        end[:size],
+    )
 
 
 def surfaces(tokens: Tokens, first: Array, end: Array) -> list[str]:
     """Each span of tokens first:end as it was written, with single spaces."""
-    text, spans = tokens.text.data, zip(tokens.start[first].tolist(), tokens.end[end - 1].tolist(), strict=True)
-    return [" ".join(str(text[start:stop], "utf-8").split()) for start, stop in spans]
+    return passages(tokens.text, tokens.start[first], tokens.end[end - 1])
+
+
+def passages(text: Array, starts: Array, stops: Array) -> list[str]:
+    """Each span of bytes, with single spaces."""
+    data, spans = text.data, zip(starts.tolist(), stops.tolist(), strict=True)
+    return [" ".join(str(data[start:stop], "utf-8").split()) for start, stop in spans]
 
 
 def word_hashes(words: Sequence[str]) -> Array:
@@ -84,21 +131,21 @@ def word_hashes(words: Sequence[str]) -> Array:
 
 def fingerprints(titles: Sequence[str], bodies: Sequence[str]) -> Array:
     """A signed 64-bit value an article, equal for copies whatever their headline, case, spacing and punctuation."""
-    parts = [fingerprint(tokens) for _, tokens in chunks(titles, bodies)]
-    return np.concatenate([np.empty(0, np.int64), *parts])
+    prints = np.empty(len(titles), np.int64)
+    for place, text in chunks(titles, bodies):
+        fingerprint(tokens_of(text, alphabet()), prints[place])
+    return prints
 
 
-@kernel
-def fingerprint(tokens: Tokens) -> Array:
+@loop
+def fingerprint(tokens: Tokens, prints: Array) -> None:
     """Publishers rewrite headlines, so a title counts only where the body is too short to tell stories apart."""
-    prints = np.empty(len(tokens.sections) // 2, np.uint64)
     for article in range(len(prints)):
         title, body, end = tokens.sections[2 * article : 2 * article + 3]
         key = _SEED
-        for word in tokens.word[body if end - body >= 30 else title : end]:
-            key = (key << np.uint64(7) | key >> np.uint64(57)) * np.uint64(5) + word
+        for at in range(np.uint64(body if end - body >= 30 else title), np.uint64(end)):
+            key = (key << np.uint64(7) | key >> np.uint64(57)) * np.uint64(5) + tokens.word[at]
         prints[article] = mix(_SEED, key)
-    return prints.view(np.int64)
 
 
 @inline
@@ -147,71 +194,135 @@ def _fold(text: Array, at: int, end: int, folded: Array, letters: Array) -> int:
     return min(length, _PACKED)
 
 
+@inline
+def _find_stretches(text: Array, first: int, stop: int, edges: Array) -> None:
+    """Where each stretch of bytes begins and ends that is not ASCII's space or punctuation. Nearly all are one word.
+
+    With these known, the work on a word need not wait for the end of the one before.
+    """
+    count, before = 0, 0
+    for at in range(first, stop, REACH):
+        inside = between(text, at, 97, 122) | between(text, at, 65, 90) | between(text, at, 48, 57)
+        inside |= between(text, at, 128, 255)
+        changes, before = (inside ^ (inside << 1 | before)) & (1 << REACH) - 1, inside >> REACH - 1
+        to, count = np.uint64(count), count + bit_count(changes)
+        while changes:
+            for _ in range(14):  # a fixed number, which is nearly always enough, is never mispredicted
+                edges[to], to, changes = at + leading_run(~changes), to + np.uint64(1), changes & changes - 1
+    edges[count] = stop
+
+
+@inline
+def _gap(text: Array, at: np.uint64, end: np.uint64, kinds: Array) -> int:
+    """The kinds of some ASCII characters, which are seldom more than two."""
+    if end - at - np.uint64(1) < np.uint64(2):
+        return int(np.int64(kinds[text[at]] | kinds[text[end - np.uint64(1)]]))
+    gap = 0
+    while at < end:
+        gap, at = gap | kinds[text[at]], at + np.uint64(max(leading_run(between(text, at, 32, 32)), 1))
+    return gap
+
+
 @loop
-def _scan(tokens: Tokens, kinds: Array, folded: Array, letters: Array) -> int:
+def _scan(tokens: Tokens, characters: Alphabet, edges: Array, letters: Array) -> int:
     """Finds the tokens, and counts them. In place of the hashes it leaves what `_hash` makes them from.
 
     One space follows each section of the text, so no word runs past it.
     """
-    text, origins, sections, front, back, ending, flags, start, end = tokens
-    count = np.uint64(0)
+    text, origins, sections = tokens.text, tokens.origins, tokens.sections
+    _find_stretches(text, origins[0], origins[-1], edges)
+    count = edge = np.uint64(0)
+    sections[0] = 0
     for section in range(len(origins) - 1):
-        at, stop, gap, in_initials = origins[section], origins[section + 1], 0, False
-        while at < stop:
-            lower, upper, digits = between(text, at, 97, 122), between(text, at, 65, 90), between(text, at, 48, 57)
-            begin, length = at, leading_run(lower | upper | digits)
-            if length == 0:
-                code, after = _decode(text, at)
-                kind = kinds[np.uint64(min(code, TABLE_SIZE - 1))]
-                if kind < LOWER or kind == INVISIBLE:
-                    at, gap = after, gap | (kind & ~INVISIBLE)
-                    blanks = leading_run(between(text, at, 0, 32))
-                    at, gap = min(at + blanks, stop), gap | SPACE * (blanks > 0)
-                    continue
-            own, at = (1 << length) - 1, at + length
-            shape = LOWER * (lower & own != 0) | UPPER * (upper & own != 0) | DIGIT * (digits & own != 0)
-            plain = length <= _PACKED and text[np.uint64(at)] < 128
-            if not plain:
-                at, shape = _word_end(text, begin, kinds)
-            single = at - begin == 1 and shape != DIGIT
-            if single and gap & ~PERIOD == APOSTROPHE and text[begin] | 32 == ord("s"):
-                gap = POSSESSIVE
-                continue
-            if single and in_initials and gap == PERIOD:  # "U.S." is "US"
-                count -= np.uint64(1)
-                gap, begin, plain = int(np.int64(flags[count])), int(np.int64(start[count])), False
-            if plain:
-                packed = _pack(text, begin, length, _LOWER_CASE)
+        end, stop, gap, initial = np.uint64(origins[section]), np.uint64(origins[section + 1]), 0, -1
+        while edges[edge] < stop:
+            begin = np.uint64(edges[edge])
+            gap |= _gap(text, end, begin, characters.kinds)
+            end, edge = np.uint64(edges[edge + np.uint64(1)]), edge + np.uint64(2)
+            length = np.int64(end - begin)
+            plain = min(leading_run(between(text, begin, 0, 127)), _PACKED)
+            if choose(length == 1, gap & (APOSTROPHE | PERIOD), 0) | (length > plain):
+                stretch = np.int64(begin), np.int64(end)
+                count, gap, initial = _scan_stretch(tokens, characters, letters, stretch, count, gap, initial)
             else:
-                packed = _pack(letters, 0, _fold(text, begin, at, folded, letters), np.uint64(0))
-            front[count], back[count], ending[count] = packed
-            flags[count], start[count], end[count] = gap | shape, begin, at
-            spaced = text[np.uint64(at)] <= 32
-            count, in_initials, at, gap = count + np.uint64(1), single, at + spaced, SPACE * spaced
+                _record(tokens, count, _pack(text, np.int64(begin), length), gap, np.int64(begin), np.int64(end))
+                initial = choose((length == 1) & (text[begin] > ord("9")), count, -1)
+                count, gap = count + np.uint64(1), 0
         sections[section + 1] = count
-    return int(count)
+    return int(np.int64(count))
 
 
 @inline
-def _pack(letters: Array, begin: int, length: int, case: np.uint64) -> tuple[np.uint64, np.uint64, np.uint64]:
+def _scan_stretch(
+    tokens: Tokens, characters: Alphabet, letters: Array, stretch: tuple, count: np.uint64, gap: int, initial: int
+) -> tuple[np.uint64, int, int]:
+    """Any stretch but a plain word. `initial` is the last token if that is lone letters, and else -1."""
+    text, (kinds, folded), (at, end) = tokens.text, characters, stretch
+    while at < end:
+        begin, (code, at) = at, _decode(text, at)
+        kind = kinds[np.uint64(min(code, TABLE_SIZE - 1))]
+        if kind < LOWER or kind == INVISIBLE:
+            gap |= kind & ~INVISIBLE
+            continue
+        at, shape = _word_end(text, begin, kinds)
+        single = at - begin == 1 and shape != DIGIT
+        if single and gap & ~PERIOD == APOSTROPHE and text[begin] | 32 == ord("s"):
+            gap = POSSESSIVE
+            continue
+        if single and initial >= 0 and gap == PERIOD:  # "U.S." is "US"
+            count = np.uint64(initial)
+            gap, begin = int(np.int64(tokens.flags[count])), int(np.int64(tokens.start[count]))
+            shape |= LOWER if text[begin] >= ord("a") else UPPER
+        _record(tokens, count, _pack(letters, 0, _fold(text, begin, at, folded, letters)), gap | shape, begin, at)
+        count, gap, initial = count + np.uint64(1), 0, int(np.int64(count)) if single else -1
+    return count, gap, initial
+
+
+@inline
+def _record(tokens: Tokens, at: np.uint64, packed: tuple, flags: int, start: Int, end: Int) -> None:
+    tokens.word[at], tokens.stem[at], tokens.root[at] = packed
+    tokens.flags[at], tokens.start[at], tokens.end[at] = flags, start, end
+
+
+@inline
+def _pack(letters: Array, begin: Int, length: Int) -> tuple[np.uint64, np.uint64, np.uint64]:
     """A word's first and second eight bytes, and its last three above its length."""
-    ending = (eight_bytes(letters, begin + max(length - 3, 0)) | case) << np.uint64(8) | np.uint64(length)
-    return eight_bytes(letters, begin) | case, eight_bytes(letters, begin + 8) | case, ending
+    ending = eight_bytes(letters, begin + max(length - 3, 0)) << np.uint64(8) | np.uint64(length)
+    return eight_bytes(letters, begin), eight_bytes(letters, begin + 8), ending
+
+
+@inline
+def _masks(length: Int) -> tuple[np.uint64, np.uint64]:
+    """For the first bytes of a packed word."""
+    front = _ONES >> np.uint64(64 - 8 * min(max(length, 1), 8))
+    return front, (_ONES >> np.uint64(128 - 8 * max(length, 9))) * np.uint64(length > 8)
+
+
+@inline
+def _shape(front: np.uint64, back: np.uint64, length: Int) -> int:
+    """The kinds in a packed word of ASCII, in which one bit marks a letter, and the next lower case."""
+    shape, masks = 0, _masks(length)
+    for part, own in ((front, masks[0] & _LOWER_CASE), (back, masks[1] & _LOWER_CASE)):
+        letters = part >> np.uint64(1) & own
+        shape |= LOWER * (letters & part != 0) | UPPER * (letters & ~part != 0) | DIGIT * (letters != own)
+    return shape
 
 
 @inline
 def _key(front: np.uint64, back: np.uint64, length: int, mark: int) -> np.uint64:
     """The hash of a word's first bytes."""
-    front &= _ONES >> np.uint64(64 - 8 * min(max(length, 1), 8))
-    back &= (_ONES >> np.uint64(128 - 8 * max(length, 9))) * np.uint64(length > 8)
-    return mix(mix(_SEED + np.uint64(mark), front), back)
+    masks = _masks(length)
+    return mix(mix(_SEED + np.uint64(mark), front & masks[0]), back & masks[1])
 
 
 @loop
 def _hash(word: Array, stem: Array, root: Array, flags: Array) -> None:
     """It has no branches, so that it runs on several tokens at once."""
     for at in range(len(word)):
-        front, back, ending = word[at], stem[at], int(np.int64(root[at]))
+        as_written = flags[at] & (LOWER | UPPER | DIGIT | SOLO) == 0  # a plain word, whose case is not yet folded
+        flags[at] |= _shape(word[at], stem[at], np.int64(root[at]) & 255) * as_written
+        case = _LOWER_CASE * np.uint64(as_written)
+        front, back, ending = word[at] | case, stem[at] | case, int(np.int64(root[at] | case << np.uint64(8)))
         length, third, second, last = ending & 255, ending >> 8 & 255, ending >> 16 & 255, ending >> 24 & 255
         plural = (length > 3) & (last == _S) & (second != _S) & (second != _U) & (second != _I)
         ies = plural & (length > 4) & (second == _E) & (third == _I)

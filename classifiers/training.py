@@ -11,7 +11,7 @@ from classifiers.compiled import announcing_compilation
 from classifiers.decision import Decider
 from classifiers.ensemble import train_ensemble
 from classifiers.errors import TrainingError
-from classifiers.listed import ListedSectors
+from classifiers.listed import ListedSectors, apply_list
 from classifiers.manifest import describe
 from classifiers.model import Model
 from classifiers.names.learning import learn_names
@@ -66,7 +66,7 @@ def _train(
     progress("Calibrating", 0, 1)
     calibration = calibrate(archive, ensemble, recipe)
     listed = ListedSectors.of(recipe.companies, gazetteer, sectors)
-    listed.apply(archive.named, calibration.sectors, calibration.scores)
+    apply_list(listed, archive.named, calibration.sectors, calibration.scores)
     decider = Decider(calibration.thresholds, np.arange(len(sectors), dtype=np.int32), recipe.every_article_has_sector)
     back = np.argsort(order)
     decided = decider(calibration.sectors[back], calibration.scores[back])
@@ -74,13 +74,14 @@ def _train(
     manifest = describe(examples, out_of_fold, len(pool), ensemble.rare.biases, gazetteer, recipe, judge.pipeline)
     progress("Calibrating", 1, 1)
 
+    needed = np.flatnonzero(ensemble.scorer.used() | (ensemble.rare.term_of > 0) | ~archive.vocabulary.as_if_unknown())
     model = Model(
         sectors=sectors,
         manifest=manifest,
         gazetteer=gazetteer,
-        vocabulary=archive.vocabulary,
-        scorer=ensemble.scorer,
-        rare=ensemble.rare,
+        vocabulary=archive.vocabulary.keep(needed),
+        scorer=ensemble.scorer.keep(needed),
+        rare=ensemble.rare.keep(needed),
         rote=ensemble.rote,
         listed=listed,
         cooccurrence=ensemble.cooccurrence,

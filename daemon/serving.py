@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,11 +12,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.leads import WORDS, lead_words_of
+from classifiers.labelling import Traces
 from classifiers.model import Model
 from classifiers.ner import LiveNer
 from classifiers.records import Predictions
-from classifiers.text import Tokens, fingerprint
 from daemon.batch import texts
 from daemon.errors import NoModelError
 from daemon.feeds.article import Article
@@ -56,11 +55,9 @@ class Labeller:
     recall_bias: float
     live_ner: LiveNer | None
 
-    def predict(
-        self, articles: Sequence[Article], on_tokens: Callable[[Tokens], object] = lambda _: None
-    ) -> Predictions:
+    def predict(self, articles: Sequence[Article], traces: Traces | None = None) -> Predictions:
         titles, bodies = texts(articles)
-        predictions = self.model.predict(titles, bodies, self.recall_bias, on_tokens)
+        predictions = self.model.predict(titles, bodies, self.recall_bias, traces)
         if self.live_ner:
             return replace(predictions, companies=self.live_ner.companies(titles, bodies))
         return predictions
@@ -91,16 +88,9 @@ class Labeller:
 
     def score(self, articles: Sequence[Article], arrivals: Sequence[int]) -> Scored:
         """All that the store keeps of these articles."""
-        prints: list[int] = []
-        words = np.empty((len(articles), WORDS), np.uint16)
-
-        def note(tokens: Tokens) -> None:
-            first = len(prints)
-            prints.extend(fingerprint(tokens).tolist())
-            words[first : len(prints)] = lead_words_of(tokens)
-
-        predictions = self.predict(articles, note)
-        return Scored(articles, arrivals, prints, words, predictions, self.sector_ids, self.version)
+        prints, words = traces = Traces.room(len(articles))
+        predictions = self.predict(articles, traces)
+        return Scored(articles, arrivals, prints.tolist(), words, predictions, self.sector_ids, self.version)
 
 
 def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:

@@ -12,9 +12,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from classifiers.compiled import Array
-from classifiers.dro import LatentSpace, expected_score
+from classifiers.dro import LatentSpace
 from classifiers.experiments.learners import fit_svm, svm_decisions
 from classifiers.experiments.words import Problem, Topics
+from classifiers.rare_scorer import expected_score
 from classifiers.rows import as_matrix, as_rows
 
 Oversampler = Callable[[Problem, Array, int], Array]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
-from classifiers.compiled import Array, inline, kernel, loop
+from classifiers.compiled import Array, inline, kernel, loop, step
 from classifiers.keytable import build_table, claim, expect, find, find_all, mix, scratch
+from classifiers.memory import prefetch
 from classifiers.names.lexicon import AND, OF, SUFFIX, Lexicon, lexicon, role
 from classifiers.names.runs import (
     LONGEST_NAME,
@@ -23,11 +24,12 @@ from classifiers.names.runs import (
     find_runs,
     name_key,
 )
-from classifiers.text import Tokens, surfaces, tokenise
+from classifiers.text import Tokens, passages, tokenise
 
 COMPANY_ALONE, COMPANY_IF_MARKED, COMMON_WORD, BLOCKED = 1, 2, 4, 8
 """A variant means a company as it stands; does with a suffix; is also an ordinary word; is to be ignored."""
 UNKNOWN = -1
+_BEGINNING, _TRAIT_BITS = 16, 5
 
 
 class Mentions(NamedTuple):
@@ -43,11 +45,25 @@ class Mentions(NamedTuple):
     is_company: Array
 
 
-class _Index(NamedTuple):
-    table: Array
-    """The variants, then the beginnings of variants."""
+class Companies(NamedTuple):
+    """Article i has the distinct companies starts[i]:starts[i+1], in order of first mention."""
+
+    starts: Array
     entity: Array
-    traits: Array
+    """As in `Mentions`."""
+    first_byte: Array
+    end_byte: Array
+
+
+def no_companies(articles: int, most: int) -> Companies:
+    """Room for `add_companies`."""
+    return Companies(np.zeros(articles + 1, np.int64), *(np.empty(most, np.int32) for _ in range(3)))
+
+
+class NameIndex(NamedTuple):
+    words: Lexicon
+    table: Array
+    """From a variant to its entity above its traits, and from what only begins a variant to `_BEGINNING`."""
     entity_keys: Array
     boilerplate: Array
 
@@ -66,39 +82,37 @@ class Gazetteer:
     """Keys of contexts so often repeated that a name in them says nothing about the article."""
 
     @cached_property
-    def _index(self) -> _Index:
+    def index(self) -> NameIndex:
         keys, beginnings, _ = spell(self.variants)
-        table = build_table(np.concatenate([keys, np.unique(beginnings)]))
-        return _Index(table, self.variant_entity, self.variant_traits, self.entity_keys, build_table(self.boilerplate))
+        beginnings, meanings = np.setdiff1d(beginnings, keys), self.variant_entity << _TRAIT_BITS | self.variant_traits
+        table = build_table(np.append(keys, beginnings), np.append(meanings, np.full(len(beginnings), _BEGINNING)))
+        return NameIndex(lexicon(), table, self.entity_keys, build_table(self.boilerplate))
 
     @cached_property
     def _shown(self) -> Array:
         return np.array([*self.entities, None], object)
 
-    def mentions(self, tokens: Tokens) -> Mentions:
-        runs = find_runs(tokens, lexicon())
-        most, kinds = (
-            int((runs.end - runs.first).sum()) + len(runs.first),
-            (np.int32, np.uint64, np.int32, np.int32, np.bool_),
-        )
-        found = Mentions(np.zeros(len(tokens.sections) // 2 + 1, np.int64), *(np.empty(most, kind) for kind in kinds))
-        count = _match(tokens, runs, lexicon(), self._index, found)
-        return Mentions(np.cumsum(found.starts), *(part[:count] for part in found[1:]))
-
-    def companies(self, tokens: Tokens, mentions: Mentions) -> list[list[str]]:
-        """Each article's distinct companies, in order of first mention."""
-        starts, chosen = _distinct_companies(mentions, scratch(len(mentions.key)))
-        names = self._shown[mentions.entity[chosen]]
-        unknown = mentions.entity[chosen] == UNKNOWN
-        names[unknown] = surfaces(tokens, mentions.first[chosen[unknown]], mentions.end[chosen[unknown]])
+    def shown(self, text: Array, companies: Companies) -> list[list[str]]:
+        """Each article's companies by name. An unknown one is shown as the text has it."""
+        entities = companies.entity[: companies.starts[-1]]
+        names, unknown = self._shown[entities], np.flatnonzero(entities == UNKNOWN)
+        names[unknown] = passages(text, companies.first_byte[unknown], companies.end_byte[unknown])
         listed = names.tolist()
-        return [listed[start:end] for start, end in pairwise(starts.tolist())]
+        return [listed[start:end] for start, end in pairwise(companies.starts.tolist())]
 
     def entities_named(self, names: Sequence[str]) -> Array:
         """The entity that has each variant, in any case and with or without a legal suffix, or UNKNOWN."""
-        variants = find_all(self._index.table, spell(names)[0])
-        entities = np.append(np.where(self.variant_traits & BLOCKED, UNKNOWN, self.variant_entity), UNKNOWN)
-        return entities[np.minimum(variants, len(self.variants))]
+        meanings = find_all(self.index.table, spell(names)[0])
+        return np.where(meanings & (BLOCKED | _BEGINNING), UNKNOWN, meanings >> _TRAIT_BITS)
+
+
+@step
+def find_mentions(tokens: Tokens, index: NameIndex) -> Mentions:
+    most, starts = 2 * len(tokens.word), np.empty(len(tokens.sections) // 2 + 1, np.int64)
+    entity, first, end = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    key, is_company = np.empty(most, np.uint64), np.empty(most, np.bool_)
+    size = _match(tokens, find_runs(tokens, index.words), index, Mentions(starts, entity, key, first, end, is_company))
+    return Mentions(starts, entity[:size], key[:size], first[:size], end[:size], is_company[:size])
 
 
 def spell(names: Sequence[str]) -> tuple[Array, Array, Array]:
@@ -124,8 +138,8 @@ def _spell(tokens: Tokens, words: Lexicon, the: np.uint64) -> tuple[Array, Array
 
 
 @inline
-def _longest(tokens: Tokens, words: Lexicon, table: Array, variants: int, first: int, stop: int) -> tuple[int, int]:
-    """The longest variant that begins at a token, or -1, and its end."""
+def _longest(tokens: Tokens, words: Lexicon, table: Array, first: int, stop: int) -> tuple[int, int]:
+    """What the table has for the longest variant that begins at a token, or -1, and its end."""
     key, best, end = NO_NAME, -1, first + 1
     for at in range(first, min(stop, first + 2 * LONGEST_NAME)):
         if at > first:
@@ -137,45 +151,41 @@ def _longest(tokens: Tokens, words: Lexicon, table: Array, variants: int, first:
         variant = find(table, key)
         if variant < 0:
             break
-        if variant < variants and tokens.flags[at] & (UPPER | DIGIT | SOLO):
+        if not variant & _BEGINNING and tokens.flags[at] & (UPPER | DIGIT | SOLO):
             best, end = variant, at + 1
     return best, end
 
 
 @loop
-def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index, found: Mentions) -> int:
-    """Fills the mentions, with each article's count in place of its end, and gives their total."""
+def _match(tokens: Tokens, runs: Runs, index: NameIndex, found: Mentions) -> int:
+    """Fills the mentions, and gives their total."""
     starts, entity, key, first, end, is_company = found
+    words, starts[:] = index.words, 0
     count = taken = 0
     for run in range(len(runs.first)):
         article, begin, name_end, traits = runs.article[run], runs.first[run], runs.end[run], runs.traits[run]
-        later = runs.first[min(run + 8, len(runs.first) - 1)]
-        expect(index.table, mix(NO_NAME, tokens.word[later]))
-        expect(index.table, mix(mix(NO_NAME, tokens.word[later]), tokens.word[min(later + 1, len(tokens.word) - 1)]))
-        body = tokens.sections[2 * article + 1]
+        _expect_names(tokens.word, index.table, runs.first[min(run + 6, len(runs.first) - 1)])
+        title, body = tokens.sections[2 * article], tokens.sections[2 * article + 1]
         stop = body if begin < body else tokens.sections[2 * article + 2]
         shouted, before = traits & SHOUTED != 0, count
         opening = begin + (traits & OPENS_SENTENCE != 0)  # up to here, a capital letter shows nothing
         explained = taken >= name_end
         at = max(begin, taken)
         while at < name_end:
-            variant, after = _longest(tokens, words, index.table, len(index.entity), at, stop)
+            variant, after = _longest(tokens, words, index.table, at, stop)
             if variant >= 0:
-                kind, taken = index.traits[variant], after
+                kind, taken = variant, after
                 marked = traits & MARKED != 0 and after >= name_end
-                if shouted and (at > begin or role(words, tokens.word[max(at - 1, 0)]) & OF):
+                if shouted and (at > begin or (at > title and role(words, tokens.word[at - 1]) & OF)):
                     marked &= kind & (COMPANY_ALONE | COMMON_WORD) == COMPANY_ALONE
                 elif at > begin:  # "Chipmaker Acme Inc" is Acme, but "North Acme Inc" in mid-sentence is not
                     marked &= at == opening and kind & (COMPANY_IF_MARKED | COMMON_WORD) == COMPANY_IF_MARKED
                 explained |= marked
                 if not kind & BLOCKED and (marked or not (kind & COMMON_WORD and (shouted or at < opening))):
                     alone = kind & COMPANY_ALONE != 0 and (shouted or (at <= opening and not traits & MARKED))
-                    entity[count], key[count] = index.entity[variant], index.entity_keys[index.entity[variant]]
-                    first[count], end[count], is_company[count] = (
-                        at,
-                        after,
-                        alone or (marked and kind & COMPANY_IF_MARKED != 0),
-                    )
+                    entity[count], first[count], end[count] = variant >> _TRAIT_BITS, at, after
+                    is_company[count] = alone or (marked and kind & COMPANY_IF_MARKED != 0)
+                    prefetch(index.entity_keys, entity[count])
                     count += 1
             at = after
         if traits & MARKED and not explained and _is_delimited(tokens, runs, run):
@@ -185,8 +195,22 @@ def _match(tokens: Tokens, runs: Runs, words: Lexicon, index: _Index, found: Men
             count += 1
         if count > before and find(index.boilerplate, context_key(tokens, article, begin, name_end)) >= 0:
             count = before
-        starts[article + 1] += count - before
+        starts[article + 1] = count
+    for article in range(len(starts) - 1):
+        starts[article + 1] = max(starts[article], starts[article + 1])
+    for mention in range(count):
+        if entity[mention] != UNKNOWN:
+            key[mention] = index.entity_keys[entity[mention]]
     return count
+
+
+@inline
+def _expect_names(word: Array, table: Array, first: int) -> None:
+    """Makes the likeliest searches for a run quick."""
+    second, third = word[np.uint64(min(first + 1, len(word) - 1))], word[np.uint64(min(first + 2, len(word) - 1))]
+    one, other = mix(NO_NAME, word[np.uint64(first)]), mix(NO_NAME, second)
+    for key in (one, mix(one, second), mix(mix(one, second), third), other, mix(other, third), mix(NO_NAME, third)):
+        expect(table, key)
 
 
 @inline
@@ -198,18 +222,23 @@ def _is_delimited(tokens: Tokens, runs: Runs, run: int) -> bool:
     return length <= LONGEST_NAME
 
 
-@kernel
-def _distinct_companies(mentions: Mentions, slots: Array) -> tuple[Array, Array]:
-    """One mention of each of an article's companies, and where each article's begin."""
-    ends, entity, key, _, _, is_company = mentions
-    starts, keys, chosen = np.zeros(len(ends), np.int64), np.empty(len(key), np.uint64), np.empty(len(key), np.int64)
-    count = 0
-    for article in range(len(ends) - 1):
-        for mention in range(ends[article], ends[article + 1]):
-            if is_company[mention]:
-                position = claim(slots, keys, starts[article], count, key[mention])
-                if position == count or entity[mention] == UNKNOWN:  # later spellings are seldom in capitals
-                    chosen[position] = mention
-                count += position == count
-        starts[article + 1] = count
-    return starts, chosen[:count]
+@step
+def add_companies(tokens: Tokens, mentions: Mentions, found: Companies, first_article: int) -> None:
+    """Those of the articles before `first_article` are already in `found`."""
+    most = len(mentions.key)
+    _add_companies(tokens, mentions, scratch(most), np.empty(most, np.uint64), found, first_article)
+
+
+@loop
+def _add_companies(tokens: Tokens, mentions: Mentions, slots: Array, keys: Array, found: Companies, first: int) -> None:
+    before, count = found.starts[first], 0
+    for article in range(len(mentions.starts) - 1):
+        begin = count
+        for mention in range(mentions.starts[article], mentions.starts[article + 1]):
+            if mentions.is_company[mention]:
+                known, (position, count) = count, claim(slots, keys, begin, count, mentions.key[mention])
+                if count > known or mentions.entity[mention] == UNKNOWN:  # later spellings are seldom in capitals
+                    found.entity[before + position] = mentions.entity[mention]
+                    found.first_byte[before + position] = tokens.start[mentions.first[mention]]
+                    found.end_byte[before + position] = tokens.end[mentions.end[mention] - 1]
+        found.starts[first + article + 1] = before + count

@@ -19,7 +19,7 @@ from classifiers.alphabet import (
     SPACE,
     UPPER,
 )
-from classifiers.compiled import Array, inline, loop
+from classifiers.compiled import Array, inline, loop, step
 from classifiers.keytable import mix
 from classifiers.names.lexicon import (
     AND,
@@ -57,9 +57,11 @@ class Runs(NamedTuple):
     traits: Array
 
 
+@step
 def find_runs(tokens: Tokens, words: Lexicon) -> Runs:
-    found = np.empty((len(Runs._fields), len(tokens.word)), np.int32)
-    return Runs(*found[:, : _find_runs(tokens, words, found)])
+    found = np.empty((6, len(tokens.word)), np.int32)
+    size = _find_runs(tokens, words, found)
+    return Runs(found[0, :size], found[1, :size], found[2, :size], found[3, :size], found[4, :size], found[5, :size])
 
 
 @loop

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifiers.alphabet import CLOSE, LOWER, OPEN, SPACE, UPPER
+from classifiers.alphabet import CLOSE, LOWER, OPEN, SPACE, UPPER, alphabet
 from classifiers.compiled import Array, inline, loop
 from classifiers.keytable import mix
 from classifiers.names.lexicon import ACTS, AND, DETERMINER, INDEFINITE, LOCATIVE, OF, Lexicon, lexicon, role
 from classifiers.names.runs import LONGEST_NAME, MARKED, NO_NAME, SHOUTED, Runs, context_key, find_runs, name_key
 from classifiers.ner import Context
-from classifiers.text import GAP, POSSESSIVE, Tokens, chunks
+from classifiers.text import GAP, POSSESSIVE, Tokens, chunks, tokens_of
 
 SIGHTING = np.dtype(
     [
@@ -78,10 +78,11 @@ class Survey:
 
 def survey(titles: Sequence[str], bodies: Sequence[str]) -> Survey:
     parts, words = [], np.zeros((_COUNTERS, 2), np.int32)
-    for first, tokens in chunks(titles, bodies):
+    for place, text in chunks(titles, bodies):
+        tokens = tokens_of(text, alphabet())
         runs = find_runs(tokens, lexicon())
         found = np.zeros(2 * len(runs.first), SIGHTING)
-        parts.append(found[: _describe(tokens, runs, lexicon(), first, found)].copy())
+        parts.append(found[: _describe(tokens, runs, lexicon(), place.start, found)].copy())
         _count_words(tokens, words)
     return Survey(titles, bodies, np.concatenate(parts), words)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from classifiers.combiner import Cases, _loss, fit_combiner
+from classifiers.combiner import Cases, _loss, fit_combiner, probabilities
 from classifiers.decision import Decider
 
 
@@ -15,7 +15,7 @@ def cases(count, seed):
 
 def test_scores_are_the_true_probabilities_even_where_those_are_not_linear():
     combiner, (fresh, chance) = fit_combiner(cases(10_000, 0)[0], 2, 0), cases(1000, 1)
-    assert np.abs(combiner.probabilities(fresh.inputs, fresh.sectors) - chance).mean() < 0.02
+    assert np.abs(probabilities(combiner, fresh.inputs[None], fresh.sectors[None]) - chance).mean() < 0.02
 
 
 def test_gradient_matches_the_change_in_loss():

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from classifiers.candidates import Candidates
-from classifiers.dro import LatentSpace, copies_for, expected_score, mutual_information
-from classifiers.rare import MOST_DRAWS, DroWeights, RareScorer
+from classifiers.dro import LatentSpace, copies_for, mutual_information
+from classifiers.rare_scorer import MOST_DRAWS, DroWeights, RareScorer, dro_scores, expected_score
 from classifiers.records import Example
 from classifiers.rows import as_matrix, as_rows
 from tests.classifiers.support import random_matrix, trained
@@ -51,7 +51,8 @@ def test_served_score_is_the_mean_of_the_sampled_scores(space, draws, seed):
     weights = np.random.default_rng(seed).normal(0.3, 0.3, TERMS + ARTICLES)
     sampled = expand(space, row, draws, 4000) @ weights + 0.5
     scorer = RareScorer.of([None, DroWeights(np.arange(TERMS), space.expectation(weights), 0.5)], TERMS)
-    ((absent, served),) = scorer(as_rows(row), np.array([draws]), Candidates(np.int32([[0, 1]]), np.float32([[0, 0]])))
+    candidates = Candidates(np.int32([[0, 1]]), np.float32([[0, 0]]))
+    ((absent, served),) = dro_scores(scorer, as_rows(row), np.array([draws]), candidates)
     latent_part = sampled.mean() - (row @ weights[:TERMS]).item() - 0.5
     assert np.isnan(absent)
     assert served == pytest.approx(sampled.mean(), abs=0.06 * latent_part)

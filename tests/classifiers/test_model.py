@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from benchmarks.corpora import texts
 from classifiers.errors import ModelFormatError
-from classifiers.leads import lead_words, lead_words_of
+from classifiers.labelling import Traces
+from classifiers.leads import lead_words
 from classifiers.model import Model
-from classifiers.text import fingerprint, fingerprints
+from classifiers.text import fingerprints
 from tests.classifiers.support import sectors_of
 
 
@@ -40,11 +41,11 @@ def test_any_text_is_scored_and_explained(model, articles):
     assert model.explain(*articles[0]).companies == together[0][3]
 
 
-def test_its_tokens_give_the_fingerprints_and_lead_words_of_the_texts(model, unseen):
-    shown = []
-    model.predict(*texts(unseen), on_tokens=shown.append)
-    assert np.array_equal(fingerprint(*shown), fingerprints(*texts(unseen)))
-    assert np.array_equal(lead_words_of(*shown), lead_words(*texts(unseen)))
+def test_its_traces_are_the_fingerprints_and_lead_words_of_the_texts(model, unseen):
+    many = texts(unseen * 20)  # more than one chunk
+    model.predict(*many, traces=(traces := Traces.room(len(many[0]))))
+    assert np.array_equal(traces.fingerprints, fingerprints(*many))
+    assert np.array_equal(traces.lead_words, lead_words(*many))
 
 
 def test_empty_batch_gives_nothing(model):

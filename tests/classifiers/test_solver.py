@@ -3,8 +3,8 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from classifiers.candidates import no_candidates, offer
-from classifiers.rows import as_matrix, as_rows, pack, take, unpack
-from classifiers.scorer import Scorer
+from classifiers.rows import as_matrix, as_rows, pack, restrict, unpack
+from classifiers.scorer import Scorer, linear_scores
 from classifiers.solver import solve
 from tests.classifiers.support import random_matrix
 
@@ -20,19 +20,20 @@ def test_each_lane_is_the_svm_of_its_own_rows_and_stretch(seed):
         np.testing.assert_allclose(weights[:, lane], np.append(peer.coef_ * scale, peer.intercept_), atol=0.01)
 
 
-def test_take_keeps_the_chosen_rows():
-    matrix, chosen = random_matrix(20, 50, 0.05, 0), np.array([7, 3, 3, 19])
-    rows, columns = take(pack(as_rows(matrix)), chosen, 50)
-    taken = as_matrix(unpack(rows, np.arange(4)), len(columns))
-    np.testing.assert_allclose(taken.toarray(), matrix[chosen][:, columns].toarray(), atol=5e-4)
-    assert taken.nnz == matrix[chosen].nnz
+def test_restrict_keeps_the_chosen_rows_and_columns():
+    matrix, chosen, columns = random_matrix(20, 50, 0.2, 0), np.array([7, 3, 3, 19]), np.arange(49, 0, -3)
+    kept = as_matrix(unpack(restrict(pack(as_rows(matrix)), chosen, columns, 50), np.arange(4)), len(columns))
+    np.testing.assert_allclose(kept.toarray(), matrix[chosen][:, columns].toarray(), atol=5e-4)
+    assert kept.nnz == matrix[chosen][:, columns].nnz
 
 
-def test_scorer_is_a_matrix_product():
-    matrix, weights = random_matrix(9, 40, 0.3, 1), random_matrix(20, 40, 0.3, 2)
-    scorer = Scorer.of([(weights[[at]].indices, weights[[at]].data, at) for at in range(20)], 40)
-    kept = np.array([scorer.weights_of(at, np.arange(40)) for at in range(20)])
-    np.testing.assert_allclose(scorer(as_rows(matrix))[:, :20], matrix @ kept.T + np.arange(20), atol=1e-5)
+@pytest.mark.parametrize(("count", "density"), [(1, 0.5), (20, 0.3), (56, 0.1), (57, 0.1), (700, 0.05)])
+def test_scorer_is_a_matrix_product(count, density):
+    matrix, weights = random_matrix(9, 40, 0.3, 1), random_matrix(count, 40, density, 2)
+    scorer = Scorer.of([(weights[[at]].indices, weights[[at]].data, at % 3) for at in range(count)], 40)
+    kept = np.array([scorer.weights_of(at, np.arange(40)) for at in range(count)])
+    scores = linear_scores(as_rows(matrix), scorer.layout)[:, :count]
+    np.testing.assert_allclose(scores, matrix @ kept.T + np.arange(count) % 3, atol=3e-4)
     np.testing.assert_allclose(kept, weights.toarray(), atol=1 / 254)
 
 
