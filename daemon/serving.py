@@ -90,7 +90,7 @@ class Labeller:
         """All that the store keeps of these articles."""
         prints, words = traces = Traces.room(len(articles))
         predictions = self.predict(articles, traces)
-        return Scored(articles, arrivals, prints.tolist(), words, predictions, self.sector_ids, self.version)
+        return Scored(articles, arrivals, prints, words, predictions, self.sector_ids, self.version)
 
 
 def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:

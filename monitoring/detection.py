@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -113,19 +114,20 @@ def word_size(size: Size) -> Size:
 def surging_words(window: Window, size: Size, known: Collection[int]) -> list[Move]:
     """The surest first. A new subject shows in its words before any model has a sector for it."""
     found: dict[int, tuple[float, Move]] = {}
-    size = word_size(size)
-    for span in WORD_SPANS:
+    size, counts = word_size(size), np.zeros_like(window.words)
+    for shorter, span in pairwise((0, *WORD_SPANS)):
         if (past := window.end - window.start - span) < LEAST_REFERENCE:
             break
-        counts = window.word_counts(window.end - span, window.end)
+        np.add.at(counts, window.words_between(window.end - span, window.end - shorter), 1)
         counts[[0, *known]] = 0
         keys = np.flatnonzero(counts >= max(size.change * span, LEAST_WORD_STORIES))
         hits, past_hits = counts[keys], window.words[keys] - counts[keys]
-        before, after, g = past_hits / past, hits / span, g_statistic(hits, span, past_hits, past)
-        surging = (after > before) & size.reached(before, after)
-        for at in np.flatnonzero(surging & (g > WORD_G_LIMIT)):
-            move = Move(int(keys[at]), float(before[at]), float(after[at]), window.end - span)
-            found.setdefault(move.key, (g[at], move))
+        before, after = past_hits / past, hits / span
+        surging = np.flatnonzero((after > before) & size.reached(before, after))
+        for at, g in zip(surging, g_statistic(hits[surging], span, past_hits[surging], past), strict=True):
+            if g > WORD_G_LIMIT:
+                move = Move(int(keys[at]), float(before[at]), float(after[at]), window.end - span)
+                found.setdefault(move.key, (g, move))
     return [move for _, move in sorted(found.values(), key=lambda pair: -pair[0])]
 
 

@@ -25,7 +25,7 @@ class Size:
 
 
 def log_likelihood(hits: Any, total: Any, share: Any) -> Any:
-    share = np.clip(share, 1e-9, 1 - 1e-9)
+    share = np.minimum(np.maximum(share, 1e-9), 1 - 1e-9)
     return hits * np.log(share) + (total - hits) * np.log1p(-share)
 
 

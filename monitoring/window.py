@@ -22,7 +22,8 @@ class Window:
         """Holds up to `capacity` stories, and begins empty at a position."""
         self.end = end
         self._blocks: deque[Stories] = deque()
-        self._table = np.zeros((4, capacity // BLOCK, column(NO_SECTOR) + 1), np.float32)
+        self._capacity = self._top = capacity // BLOCK
+        self._room = np.zeros((4, 2 * self._capacity, column(NO_SECTOR) + 1), np.float32)
         self._name_planes()
         self.words = np.zeros(WORD_KEYS, np.int64)
         """The stories that have each word."""
@@ -33,7 +34,10 @@ class Window:
 
     def push(self, block: Stories) -> None:
         self.make_room(int(block.sectors.max()))
-        self._table[:, 1:] = self._table[:, :-1]
+        if self._top == 0:  # the table creeps up through its room, and so is seldom moved
+            self._room[:, self._capacity :], self._top = self._table, self._capacity
+        self._top -= 1
+        self._name_planes()
         columns, scores = block.sectors.ravel() - UNSURE, block.scores.ravel()
         for plane, weights in enumerate((block.chosen.ravel(), scores, scores**2)):
             self._table[plane, 0] = np.bincount(columns, weights, self.counts.shape[1])
@@ -49,7 +53,7 @@ class Window:
     def make_room(self, signal: int) -> None:
         """A sector that is seen for the first time had a share of zero until now."""
         if (known := self.counts.shape[1]) <= column(signal):
-            self._table = np.pad(self._table, [(0, 0), (0, 0), (0, column(signal) + 1 - known)])
+            self._room = np.pad(self._room, [(0, 0), (0, 0), (0, column(signal) + 1 - known)])
             self._name_planes()
             self.usual[: len(self._blocks), known:] = 1
 
@@ -76,8 +80,10 @@ class Window:
         return join(self._between(start, self.end)[::-1])
 
     def word_counts(self, start: int, end: int) -> Array:
-        parts = [block.words.ravel() for block in self._between(start, end)]
-        return np.bincount(np.concatenate([np.zeros(0, np.uint16), *parts]), minlength=WORD_KEYS)
+        return np.bincount(self.words_between(start, end), minlength=WORD_KEYS)
+
+    def words_between(self, start: int, end: int) -> Array:
+        return np.concatenate([np.zeros(0, np.intp), *(block.words.ravel() for block in self._between(start, end))])
 
     def usual_sums(self, blocks: int | None = None) -> Array:
         """(4, signals) over the newest blocks that may serve as a reference: counts, scores, squares and stories."""
@@ -87,6 +93,7 @@ class Window:
 
     def _name_planes(self) -> None:
         """Each plane is (blocks, signals), newest block first. The two between these sum scores and their squares."""
+        self._table = self._room[:, self._top : self._top + self._capacity]
         self.counts = self._table[0]
         """The stories that show each signal."""
         self.usual = self._table[3]

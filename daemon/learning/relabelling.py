@@ -11,6 +11,7 @@ from daemon.feeds.article import Article
 from daemon.serving import Labeller, load_labeller
 from daemon.settings.model import ModelSettings
 from daemon.store import audit, candidates, changes
+from daemon.store.articles import stored_labels
 from daemon.store.database import Database
 from daemon.store.purge import PURGED
 from daemon.store.tables.stream import articles
@@ -53,14 +54,12 @@ def relabel(database: Database, settings: ModelSettings, since: datetime, actor:
 
 def _rescore(labeller: Labeller, rows: list[Row]) -> list[dict]:
     predictions = labeller.predict([Article(row.id, row.title, row.body) for row in rows])
-    ids = dict(zip(predictions.sectors, map(str, labeller.sector_ids.tolist()), strict=True))
+    given = stored_labels(predictions, labeller.sector_ids)
     packed = candidates.pack(predictions, labeller.sector_ids)
     return [
         {"article": row.id, "seen": row.revision, "companies": companies, "candidates": scores.tobytes()}
-        | {"labels": {ids[name]: score for name, score in labels}}
-        for row, labels, companies, scores in zip(
-            rows, predictions.labels(), predictions.companies, packed, strict=True
-        )
+        | {"labels": labels}
+        for row, labels, companies, scores in zip(rows, given, predictions.companies, packed, strict=True)
     ]
 
 

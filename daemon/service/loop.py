@@ -1,7 +1,7 @@
 """The service loop: read, label, store, acknowledge."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import asdict
@@ -14,6 +14,7 @@ from daemon.errors import ConflictError, UnavailableError
 from daemon.service.health import Health
 from daemon.service.model_follower import ModelFollower
 from daemon.service.outages import Outages
+from daemon.serving import Labeller
 from daemon.store import articles, positions, rejects
 from daemon.store.articles import Scored, Written
 from daemon.store.database import Database
@@ -25,7 +26,8 @@ NO_MODEL_SECONDS = 0.5
 WRITE_DOUBT_SECONDS = 20
 """A full disk still answers reads, so for this long after a failed write only a write ends the outage."""
 BACKLOG_MESSAGES = 500
-"""A batch of this size means that more are waiting, so it is stored while the next is read and labelled."""
+"""A batch of this size means that more are waiting, so the next is read while it is labelled and stored."""
+BATCHES_IN_HAND = 3
 
 
 class Loop:
@@ -41,8 +43,8 @@ class Loop:
         self._source, self._database, self._follower = source, database, follower
         self._metrics, self._health, self._sleep = metrics, health, sleep
         self._outages = Outages(metrics)
-        self._writer = ThreadPoolExecutor(1, "writer")
-        self._storing: tuple[Batch, Future[None]] | None = None
+        self._labelling, self._writer = ThreadPoolExecutor(1, "labeller"), ThreadPoolExecutor(1, "writer")
+        self._in_hand: deque[tuple[Batch, Future[None]]] = deque()
         self._reads_prove_from = 0.0
         self.totals: Counter[str] = Counter()
 
@@ -60,10 +62,10 @@ class Loop:
             self._sleep(seconds)
         return True
 
-    def finish(self) -> None:
-        """Wait for the batch that is being stored, and acknowledge it."""
-        if self._storing:
-            (batch, storing), self._storing = self._storing, None
+    def finish(self, leave: int = 0) -> None:
+        """Acknowledge the batches that are stored, oldest first, and wait for more until only so many are in hand."""
+        while len(self._in_hand) > leave or (self._in_hand and self._in_hand[0][1].done()):
+            batch, storing = self._in_hand.popleft()
             self._reads_prove_from = time.monotonic() + WRITE_DOUBT_SECONDS
             storing.result()
             self._reads_prove_from = 0.0
@@ -84,18 +86,24 @@ class Loop:
             return False
         self._outages.served("kafka")
         if batch.messages:
-            with self._metrics.stage_seconds.labels("label").time():
-                scored = labeller.score(batch.articles, batch.arrivals)
-            self.finish()
-            self._storing = batch, self._writer.submit(self._store, batch, scored)
-        if batch.messages < BACKLOG_MESSAGES:
-            self.finish()
+            scoring = self._labelling.submit(self._label, labeller, batch)
+            before = self._in_hand[-1][1] if self._in_hand else None
+            self._in_hand.append((batch, self._writer.submit(self._store, batch, scoring, before)))
+        self.finish(leave=BATCHES_IN_HAND - 1 if batch.messages >= BACKLOG_MESSAGES else 0)
         self._health.stepped(self._outages.reason())
         if not self._outages.waiting_for:
             self._metrics.last_step.set_to_current_time()
         return True
 
-    def _store(self, batch: Batch, scored: Scored) -> None:
+    def _label(self, labeller: Labeller, batch: Batch) -> Scored:
+        with self._metrics.stage_seconds.labels("label").time():
+            return labeller.score(batch.articles, batch.arrivals)
+
+    def _store(self, batch: Batch, scoring: Future[Scored], before: Future[None] | None) -> None:
+        scored = scoring.result()
+        if before:
+            before.result()  # nothing is stored past a batch that failed
+
         def store(connection: Connection) -> tuple[Written, list[str]]:
             outcome = articles.save(connection, scored), rejects.save(connection, batch.rejects)
             positions.advance(connection, batch.advances)
@@ -107,9 +115,8 @@ class Loop:
         self._count(batch, written, causes)
 
     def _rewind(self) -> None:
-        if self._storing:
-            wait([self._storing[1]])
-            self._storing = None
+        wait([storing for _, storing in self._in_hand])
+        self._in_hand.clear()
         self._source.rewind()
 
     def _count(self, batch: Batch, written: Written, causes: list[str]) -> None:

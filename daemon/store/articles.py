@@ -1,11 +1,11 @@
 """The stream's articles. Each is one row with its labels, so new ones are one COPY, and revisions one upsert."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from itertools import repeat
-from operator import add, attrgetter
+from itertools import filterfalse, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -21,26 +21,52 @@ from daemon.store.revisions import rank
 from daemon.store.tables.stream import articles, stories
 
 _FROM_FEED = ("id", "title", "body", "source", "status", "version", "published_at", "updated_at", "embargoed_until")
-_DERIVED = ("revision", "fingerprint", "labels", "companies", "candidates", "change_id", "model_version")
+_OWN = ("revision", "fingerprint", "labels", "companies", "candidates")
+_DERIVED = (*_OWN, "change_id", "model_version")
 _COLUMNS = (*_FROM_FEED, *_DERIVED, "received_at", "revisions")
 _INCOMING = bulk.staging_table("incoming_articles", articles.c[_COLUMNS])
 
-_feed_fields = attrgetter(*_FROM_FEED)
 _encode = msgspec.json.Encoder().encode
 
 
-@dataclass(frozen=True, slots=True)
 class Scored:
-    """Articles with all that is stored beside them."""
+    """Articles with all that is stored beside them, worked out before the transaction so that it is short."""
 
-    articles: Sequence[Article]
-    arrivals: Sequence[int]
-    fingerprints: Sequence[int]
-    lead_words: NDArray[np.uint16]
-    predictions: Predictions
-    sector_ids: NDArray[np.int64]
-    """The id of each of the predictions' sectors."""
-    model_version: int
+    def __init__(
+        self,
+        batch: Sequence[Article],
+        arrivals: Sequence[int],
+        fingerprints: NDArray[np.int64],
+        lead_words: NDArray[np.uint16],
+        predictions: Predictions,
+        sector_ids: NDArray[np.int64],
+        model_version: int,
+    ) -> None:
+        """`sector_ids` has the id of each of the predictions' sectors."""
+        self.articles, self.fingerprints, self.model_version = batch, fingerprints, model_version
+        self.lead_words, self.packed = lead_words, candidates.pack(predictions, sector_ids)
+        prints, scores, width = fingerprints.tolist(), self.packed.tobytes(), self.packed[:1].nbytes
+        ranks = list(map(rank, batch, arrivals, prints))
+        self.newest = _newest(batch, ranks)
+        """The index of each id's newest revision, in stream order."""
+        self._own = (
+            ranks,
+            prints,
+            list(map(_encode, stored_labels(predictions, sector_ids))),
+            list(map(_encode, predictions.companies)),
+            [scores[index * width : (index + 1) * width] for index in range(len(batch))],
+        )
+
+    def rows(self, ids: Iterable[str], change_id: int) -> Iterator[tuple[Any, ...]]:
+        """The `_COLUMNS` of these articles' newest revisions."""
+        places = list(map(self.newest.__getitem__, ids))
+        chosen = list(map(self.articles.__getitem__, places))
+        return zip(
+            *(map(attrgetter(name), chosen) for name in _FROM_FEED),
+            *(map(column.__getitem__, places) for column in self._own),
+            *map(repeat, (change_id, self.model_version, datetime.now(UTC), 1)),
+            strict=False,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,40 +84,31 @@ def save(connection: Connection, scored: Scored) -> Written:
     """
     if not scored.articles:
         return Written()
-    packed = candidates.pack(scored.predictions, scored.sector_ids)
-    ranks = list(map(rank, scored.articles, scored.arrivals, scored.fingerprints))
-    newest = _newest(scored.articles, ranks)
-    rows = _rows(scored, ranks, packed, changes.begin(connection))
-    statements = _statements(connection.dialect.name)
+    change_id, statements = changes.begin(connection), _statements(connection.dialect.name)
 
     # Rows are written in key order, so that two replicas seldom wait for each other in a circle.
-    ids = sorted(newest)
+    ids = sorted(scored.newest)
     known = set(connection.scalars(statements.find_articles, {"ids": bulk.listed(ids)}).all())
     if len(known) < len(ids):
-        bulk.insert(connection, articles, _COLUMNS, [rows[newest[name]] for name in ids if name not in known])
+        bulk.insert(connection, articles, _COLUMNS, scored.rows(filterfalse(known.__contains__, ids), change_id))
     revised = 0
     if known:
-        bulk.stage(connection, _INCOMING, [rows[newest[name]] for name in known])
+        bulk.stage(connection, _INCOMING, scored.rows(known, change_id))
         revised = len(connection.execute(statements.merge_articles).all())
 
-    usable = [index for index in newest.values() if scored.articles[index].status == "usable"]
-    prints = bulk.listed(sorted([scored.fingerprints[index] for index in usable]))
-    unseen = set(connection.scalars(statements.merge_stories, {"fingerprints": prints}).all())
-    first_seen = []
-    for index in usable:
-        if (fingerprint := scored.fingerprints[index]) in unseen and scored.articles[index].id not in known:
-            unseen.remove(fingerprint)
-            first_seen.append(index)
-    first_stories = [scored.articles[index] for index in first_seen]
-    story_batches.append(
-        connection, scored.model_version, first_stories, packed[first_seen], scored.lead_words[first_seen]
-    )
+    first = _first_seen(connection, scored, known)
+    new_stories = list(map(scored.articles.__getitem__, first.tolist()))
+    story_batches.append(connection, scored.model_version, new_stories, scored.packed[first], scored.lead_words[first])
     new = len(ids) - len(known)
     return Written(new, revised, len(scored.articles) - new - revised)
 
 
+def stored_labels(predictions: Predictions, sector_ids: NDArray[np.int64]) -> Iterator[dict[str, float]]:
+    """The `labels` column of each article."""
+    return map(dict, replace(predictions, sectors=tuple(map(str, sector_ids.tolist()))).labels())
+
+
 def _newest(batch: Sequence[Article], ranks: Sequence[bytes]) -> dict[str, int]:
-    """The index of each id's newest revision, in stream order."""
     best: dict[str, int] = {}
     for index, article in enumerate(batch):
         if ranks[index] > ranks[best.setdefault(article.id, index)]:
@@ -99,20 +116,13 @@ def _newest(batch: Sequence[Article], ranks: Sequence[bytes]) -> dict[str, int]:
     return best
 
 
-def _rows(scored: Scored, ranks: Sequence[bytes], packed: NDArray[np.void], change_id: int) -> list[tuple[Any, ...]]:
-    """The `_COLUMNS` of each article."""
-    labels = replace(scored.predictions, sectors=tuple(map(str, scored.sector_ids.tolist()))).labels()
-    scores, width = packed.tobytes(), packed.shape[1] * packed.itemsize
-    derived = zip(
-        ranks,
-        scored.fingerprints,
-        map(_encode, map(dict, labels)),
-        map(_encode, scored.predictions.companies),
-        [scores[index * width : (index + 1) * width] for index in range(len(ranks))],
-        *map(repeat, (change_id, scored.model_version, datetime.now(UTC), 1)),
-        strict=False,
-    )
-    return list(map(add, map(_feed_fields, scored.articles), derived))
+def _first_seen(connection: Connection, scored: Scored, known: set[str]) -> NDArray[np.intp]:
+    """Record the batch's stories, and give the first new article of each story that is new, in stream order."""
+    usable = np.array([at for at in scored.newest.values() if scored.articles[at].status == "usable"], np.intp)
+    prints, merge = scored.fingerprints[usable], _statements(connection.dialect.name).merge_stories
+    unseen = connection.scalars(merge, {"fingerprints": bulk.listed(np.sort(prints).tolist())}).all()
+    new = np.isin(prints, np.array(unseen, np.int64)) & ~np.isin(usable, [scored.newest[name] for name in known])
+    return usable[new][np.sort(np.unique(prints[new], return_index=True)[1])]
 
 
 class _Statements(NamedTuple):

@@ -32,11 +32,10 @@ def scored(batch: Sequence[Article], arrivals: Sequence[int] | None = None) -> S
         chosen=np.array([[name in article.title for name in SECTORS] for article in batch]).reshape(-1, 3),
         companies=[["Acme"] if "Acme" in article.body else [] for article in batch],
     )
-    prints = fingerprints(*texts(batch)).tolist()
     return Scored(
         batch,
         arrivals or [next(_arrivals) for _ in batch],
-        prints,
+        fingerprints(*texts(batch)),
         lead_words(*texts(batch)),
         predictions,
         np.array([1, 2, 3]),
