@@ -85,11 +85,11 @@ def prepare(
         count_features(tokens, find_mentions(tokens, gazetteer.index)) for tokens in read("Counting words")
     )
     headings = tokenise(list(sector_names.values()), [""] * len(sector_names))
-    rows, named, lengths = [], [], []
+    rows, named, lengths = _Stack(), _Stack(), []
     for tokens in chain(read("Making features"), [headings]):
         mentions = find_mentions(tokens, gazetteer.index)
-        rows.append(pack(weigh(count_features(tokens, mentions), vocabulary.weigher)))
-        named.append(find_named(tokens, mentions))
+        rows.add(pack(weigh(count_features(tokens, mentions), vocabulary.weigher)))
+        named.add(find_named(tokens, mentions))
         lengths.append(np.diff(tokens.sections[::2]))
 
     articles_of: dict[str | None, list[int]] = {sector: [] for sector in (*sector_names, None)}
@@ -104,22 +104,27 @@ def prepare(
         batches=np.array([example.batch for example in examples]),
         natural=np.array([example.natural for example in examples]),
         vocabulary=vocabulary,
-        rows=Packed(*_stack(rows)),
+        rows=Packed(*rows.fields()),
         lengths=np.concatenate(lengths),
-        named=Named(*_stack(named)),
+        named=Named(*named.fields()),
     )
 
 
-def _stack(parts: list) -> list[Array]:
-    """Joins records whose first field holds the starts of rows. Empties `parts` as it goes, to halve peak memory."""
-    starts = np.cumsum(np.concatenate([[0], *(np.diff(part[0]) for part in parts)]))
-    fields, end = [np.empty(starts[-1], field.dtype) for field in parts[0][1:]], starts[-1]
-    while parts:
-        part = parts.pop()
-        for whole, piece in zip(fields, part[1:], strict=True):
-            whole[end - len(piece) : end] = piece
-        end -= part[0][-1]
-    return [starts, *fields]
+class _Stack:
+    """Joins records whose first field holds the starts of rows. They grow in place, so nothing is held twice."""
+
+    def __init__(self) -> None:
+        self._sizes = [np.zeros(1, np.int64)]
+        self._fields: list[tuple[bytearray, np.dtype]] = []
+
+    def add(self, record: tuple[Array, ...]) -> None:
+        self._sizes.append(np.diff(record[0]))
+        self._fields = self._fields or [(bytearray(), field.dtype) for field in record[1:]]
+        for (whole, _), piece in zip(self._fields, record[1:], strict=True):
+            whole += piece.data
+
+    def fields(self) -> list[Array]:
+        return [np.cumsum(np.concatenate(self._sizes)), *(np.frombuffer(*field) for field in self._fields)]
 
 
 @loop

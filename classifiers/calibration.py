@@ -57,7 +57,7 @@ def calibrate(archive: Archive, ensemble: Ensemble, recipe: Recipe) -> Calibrati
     cases = Cases(*map(np.concatenate, zip(*parts, strict=True)))
     if "combiner" in recipe.without:
         cases.inputs[:, 1:] = 0
-    combiner = fit_combiner(cases, count, recipe.seed)
+    combiner = fit_combiner(cases, count, recipe.seed, recipe.threads)
 
     scores = np.empty(sectors.shape, np.float32)
     for fold in ensemble.folds:

@@ -4,7 +4,10 @@ It is a logistic regression plus a few hidden units and an offset for each secto
 a small archive only the regression is left, and on a tiny one only the SVM's margin.
 """
 
+import os
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,11 +44,11 @@ class Combiner(NamedTuple):
     offsets: Array
 
 
-def fit_combiner(cases: Cases, sector_count: int, seed: int) -> Combiner:
+def fit_combiner(cases: Cases, sector_count: int, seed: int, threads: int | None = None) -> Combiner:
     """The mean of a few networks, since each search ends somewhere else. An input that is all zero gets no weight."""
-    random = np.random.default_rng(seed)
-    regression = _regression(cases)
-    networks = [_refine(regression, cases, sector_count, random) for _ in range(NETWORKS)]
+    refine = partial(_refine, _regression(cases), cases, sector_count)
+    with ThreadPoolExecutor(threads or os.cpu_count()) as workers:
+        networks = list(workers.map(refine, np.random.default_rng(seed).spawn(NETWORKS)))
     direct, inner, outer, offsets = zip(*networks, strict=True)
     return Combiner(np.mean(direct, 0), np.vstack(inner), np.vstack(outer) / NETWORKS, np.mean(offsets, 0))
 

@@ -16,7 +16,7 @@ from classifiers.rare import is_rare, train_rare
 from classifiers.rare_scorer import DroWeights, RareScorer, dro_scores
 from classifiers.records import Progress, Recipe
 from classifiers.rote import Rote, consult, learn_rote
-from classifiers.rows import unpack
+from classifiers.rows import ROWS_AT_ONCE, unpack
 from classifiers.scorer import Scorer
 from classifiers.svm import Svm, scorer_of, train_svms
 
@@ -72,9 +72,10 @@ def train_ensemble(archive: Archive, pool: Array, entities: int, recipe: Recipe,
         held, rest = np.flatnonzero(archive.folds == fold), np.flatnonzero(archive.folds != fold)
         own, known = Candidates(best.sectors[held], best.margins[held]), labels[rest]
         rote = consult(learn_rote(naming[rest], known), archive.named.of_articles(held), own.sectors, count)
-        dro = dro_scores(
-            RareScorer.of(rare_by_lane[fold], width), unpack(archive.rows, held), archive.lengths[held], own
-        )
+        scorer, dro = RareScorer.of(rare_by_lane[fold], width), np.empty_like(own.margins)
+        for part in np.array_split(np.arange(len(held)), len(held) // ROWS_AT_ONCE + 1):
+            rows, some = unpack(archive.rows, held[part]), Candidates(own.sectors[part], own.margins[part])
+            dro[part] = dro_scores(scorer, rows, archive.lengths[held[part]], some)
         opinions = Opinions(*own, dro, rote, no_sector[held], archive.lengths[held])
         return Fold(held, opinions, Cooccurrence.of(known))
 

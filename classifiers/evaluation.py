@@ -64,11 +64,13 @@ class Report:
 
 
 def evaluate(predictions: Predictions, truth: Sequence[Sequence[str]], training_counts: Mapping[str, int]) -> Report:
-    names, true = predictions.sectors, [set(labels) for labels in truth]
+    names, true = predictions.sectors, [tuple(dict.fromkeys(labels)) for labels in truth]
+    index = {name: at for at, name in enumerate(names)}
+    articles = np.repeat(np.arange(len(true)), np.fromiter(map(len, true), np.intp))
+    wanted = np.fromiter((index.get(label, -1) for labels in true for label in labels), np.int32)
     right = np.zeros(predictions.candidates.shape, np.bool_)
-    for article, (candidates, labels) in enumerate(zip(predictions.candidates.tolist(), true, strict=True)):
-        if labels and names:
-            right[article] = [names[candidate] in labels for candidate in candidates]
+    found, places = np.nonzero(predictions.candidates[articles] == wanted[:, None])
+    right[articles[found], places] = True
     support = Counter(label for labels in true for label in labels)
     predicted, correct = (
         Counter(names[candidate] for candidate in predictions.candidates[where].tolist())

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 COLUMN_BITS = 20
 MOST_COLUMNS = 1 << COLUMN_BITS
+ROWS_AT_ONCE = 2000
+"""How many to unpack in a pass over a large matrix."""
 _BITS, _STEPS = np.uint32(12), np.uint32(4095)
 _STEP = np.float32(2 / 4095)
 _VALUES = (np.arange(4096, dtype=np.float32) * _STEP) ** 2

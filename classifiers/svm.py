@@ -16,7 +16,7 @@ from classifiers.archive import Archive
 from classifiers.compiled import Array
 from classifiers.folds import ALL, training_lanes
 from classifiers.lanes import WIDTH
-from classifiers.rows import restrict, unpack
+from classifiers.rows import ROWS_AT_ONCE, restrict, unpack
 from classifiers.scorer import Scorer, linear_scores
 from classifiers.solver import products, solve
 from classifiers.stretching import choose_features
@@ -30,7 +30,6 @@ SMALLEST_WEIGHT = 0.08
 _FIRST_NEGATIVES = 500
 _MOST_TAKEN_IN = 25_000
 _TOLERANCES = (0.5, 0.3, 0.1)
-_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,10 @@ def _score_archive(archive: Archive, svms: list[Svm], threads: Executor, margins
     layout = scorer_of(svms, len(archive.vocabulary.keys)).layout
 
     def score(first: int) -> None:
-        rows = np.arange(first, min(first + _ROWS_AT_ONCE, len(archive)))
+        rows = np.arange(first, min(first + ROWS_AT_ONCE, len(archive)))
         margins[rows] = linear_scores(unpack(archive.rows, rows), layout)[:, : len(svms)]
 
-    list(threads.map(score, range(0, len(archive), _ROWS_AT_ONCE)))
+    list(threads.map(score, range(0, len(archive), ROWS_AT_ONCE)))
 
 
 class _Learner:

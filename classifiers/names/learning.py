@@ -104,8 +104,8 @@ def learn_names(survey: Survey, judge: Verdicts) -> Gazetteer:
 def _articles_by_key(keys: Array, articles: Array) -> tuple[Array, Array, Array]:
     """The distinct keys, the index of each given key among them, and how many articles each is in."""
     distinct, index = np.unique(keys, return_inverse=True)
-    pairs = np.unique(index.astype(np.int64) << 32 | articles)
-    return distinct, index, np.bincount(pairs >> 32, minlength=len(distinct))
+    pairs = np.sort(index.astype(np.int64) << 32 | articles)  # many times as fast as `unique`, which would hash them
+    return distinct, index, np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(distinct))
 
 
 def _boilerplate(survey: Survey) -> Array:

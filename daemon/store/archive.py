@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from sqlalchemy import Connection, Select, and_, case, exists, func, select
 
@@ -79,9 +80,9 @@ def add(connection: Connection, given: Sequence[Article], prints: Sequence[int],
 
 def load(connection: Connection, taxonomy: Taxonomy) -> Archive:
     """Each labelled article that has a text, with today's sector names, in order of labelling."""
-    archive = Archive([], [])
+    archive, names_of = Archive([], []), cache(taxonomy.current_names)
     for row in connection.execute(_labelled_texts(), execution_options={"yield_per": 2000}):
-        names = taxonomy.current_names(row.sector_ids)
+        names = names_of(tuple(row.sector_ids))
         example = Example(row.article_id, row.title, row.body, names, row.published_at, row.batch_id, row.sampled)
         archive.examples.append(example)
         archive.label_ids.append(row.id)
