@@ -234,7 +234,7 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
 
     stages = ("decode", "label", "store", "acknowledge")
     spent = [f"{stage} {middle(f'sectorwire_stage_seconds_sum {stage}') / total * 1e6:.1f}" for stage in stages]
-    print(f"Elapsed µs an article, of which store overlaps the rest: {', '.join(spent)}")
+    print(f"Elapsed µs an article, on three threads at once: {', '.join(spent)}")
     print(f"Publish to committed row at {arguments.rate:,} a second: median {np.median(delays):.0f} ms, ", end="")
     print(f"p99 {np.percentile(delays, 99):.0f} ms")
     resident = middle("process_resident_memory_bytes") / 2**20
@@ -247,7 +247,7 @@ def parser() -> argparse.ArgumentParser:
     options.add_argument("--peer-python", default=sys.executable, help="an interpreter that has Quix Streams")
     options.add_argument("--train", type=int, default=20_000, help="articles to train on")
     options.add_argument("--articles", type=int, default=100_000, help="size of the backlog; 20,000 or more")
-    options.add_argument("--rounds", type=int, default=3, help="runs of each of the first three systems")
+    options.add_argument("--rounds", type=int, default=5, help="runs of each of the first three systems")
     options.add_argument("--stored", type=int, default=2_000_000, help="articles in the full database; 0 skips it")
     options.add_argument("--rate", type=int, default=1000, help="articles a second in the latency run")
     options.add_argument("--seconds", type=int, default=10, help="length of the latency run")

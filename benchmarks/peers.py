@@ -1,10 +1,13 @@
 """fastText, the fastest peer, in the best fair set-up that we found. It needs the `peers` extra.
 
-As a script it does the job of `sectorwire classify`:  python benchmarks/peers.py MODEL FILE
+As a script it does the job of `sectorwire retrain` or `classify`:
+
+    python benchmarks/peers.py train|classify MODEL FILE
 
 It imports nothing of sectorwire, so that it also runs in another environment.
 """
 
+import os
 import string
 import sys
 import tempfile
@@ -54,6 +57,12 @@ class _Article(msgspec.Struct):
     id: str
     title: str
     body: str
+    labels: tuple[str, ...] = ()
+
+
+def _train(model_file: str, file: str) -> None:
+    with open(file, "rb") as lines:
+        train_fasttext(map(msgspec.json.Decoder(_Article).decode, lines), os.cpu_count() or 1).save_model(model_file)
 
 
 def _classify(model_file: str, file: str) -> None:
@@ -69,4 +78,4 @@ def _classify(model_file: str, file: str) -> None:
 
 
 if __name__ == "__main__":
-    _classify(*sys.argv[1:])
+    {"train": _train, "classify": _classify}[sys.argv[1]](*sys.argv[2:])

@@ -14,14 +14,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import cached_property
-from multiprocessing import get_context
+from functools import cached_property, partial
 from pathlib import Path
-from resource import RUSAGE_SELF, getrusage
 from statistics import median
 from typing import Any
 
+import fasttext
 import numpy as np
 from sklearn.metrics import f1_score
 
@@ -31,9 +29,9 @@ from classifiers.ner import PREFERRED, LiveNer
 from classifiers.records import Example, Recipe
 from classifiers.training import train
 
-BATCH, ROUNDS = 2000, 5
+BATCH, PASSES, ROUNDS = 2000, 15, 3
 CORES = os.cpu_count() or 1
-SECTORWIRE = sys.executable, "-m", "daemon"
+SECTORWIRE, FASTTEXT = (sys.executable, "-m", "daemon"), (sys.executable, peers.__file__)
 
 
 def run(*command: object, output: Path | None = None, **variables: str) -> tuple[float, int]:
@@ -77,16 +75,22 @@ class Corpus:
         return f"sqlite:///{self.folder / 'sectorwire.db'}"
 
     @cached_property
-    def first_seconds(self) -> float:
-        """Of the import and the first retrain, which judges the names."""
-        file = write(self.archive, self.folder / "archive.jsonl")
-        return self.sectorwire("import", file)[0] + self.sectorwire("retrain")[0]
+    def file(self) -> Path:
+        return write(self.archive, self.folder / "archive.jsonl")
 
     @cached_property
-    def fasttext(self) -> tuple[Any, float]:
-        began = time.perf_counter()
-        model = peers.train_fasttext(self.archive, CORES)
-        return model, time.perf_counter() - began
+    def first_seconds(self) -> float:
+        """Of the import and the first retrain, which judges the names."""
+        return self.sectorwire("import", self.file)[0] + self.sectorwire("retrain")[0]
+
+    def train_fasttext(self) -> tuple[float, int]:
+        return run(*FASTTEXT, "train", self.folder / "fasttext.bin", self.file)
+
+    @property
+    def weights(self) -> Path:
+        if not (self.folder / "fasttext.bin").exists():
+            self.train_fasttext()
+        return self.folder / "fasttext.bin"
 
     def model(self) -> Any:
         from daemon.serving import load_labeller
@@ -99,7 +103,7 @@ class Corpus:
 
 def labelling(corpus: Corpus) -> None:
     """Text to labels, and for us companies too, in CPU time on one core."""
-    model, peer, unseen = corpus.model(), corpus.fasttext[0], corpus.unseen[:20_000]
+    model, peer, unseen = corpus.model(), fasttext.load_model(str(corpus.weights)), corpus.unseen[:20_000]
     batches = [texts(unseen[first : first + BATCH]) for first in range(0, len(unseen), BATCH)]
     systems: list[Callable[..., list]] = [
         lambda *batch: model.predict(*batch).labels(),
@@ -112,7 +116,7 @@ def labelling(corpus: Corpus) -> None:
     gc.collect()
     gc.freeze()
     seconds: list[list[float]] = [[], []]
-    for _ in range(3 * ROUNDS):
+    for _ in range(PASSES):
         for system, own in zip(systems, seconds, strict=True):
             began = time.process_time()
             for batch in batches:
@@ -123,29 +127,31 @@ def labelling(corpus: Corpus) -> None:
     report(f"Text to labels, {corpus.name}", *lines, rates[0] / rates[1])
 
 
+def in_turn(name: str, ours: Callable[[], tuple[float, int]], peer: Callable[[], tuple[float, int]]) -> None:
+    """Whole processes."""
+    medians = np.median([(ours(), peer()) for _ in range(ROUNDS)], axis=0)
+    report(name, *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in medians), medians[1, 0] / medians[0, 0])
+
+
 def classify(corpus: Corpus) -> None:
-    """Whole processes, from JSON Lines to JSON Lines."""
+    """From JSON Lines to JSON Lines."""
     assert corpus.first_seconds
-    output, weights = corpus.folder / "labels.jsonl", corpus.folder / "fasttext.bin"
-    corpus.fasttext[0].save_model(str(weights))
-    for count in (1, len(corpus.unseen)):
+    output, peer_output, weights = corpus.folder / "labels.jsonl", corpus.folder / "peer.jsonl", corpus.weights
+    for count in (1, len(corpus.unseen) // 10, len(corpus.unseen)):
         file = write(corpus.unseen[:count], corpus.folder / "unseen.jsonl", labels=False)
-        turns = [
-            (corpus.sectorwire("classify", file, output=output), run(sys.executable, peers.__file__, weights, file))
-            for _ in range(3)
-        ]
+        in_turn(
+            f"classify, {count:,} articles of {corpus.name}",
+            partial(corpus.sectorwire, "classify", file, output=output),
+            partial(run, *FASTTEXT, "classify", weights, file, output=peer_output),
+        )
         assert [json.loads(line)["id"] for line in output.open()] == [each.id for each in corpus.unseen[:count]]
-        ours, peer = np.median(turns, axis=0)
-        lines = [f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in (ours, peer)]
-        report(f"classify, {count:,} articles of {corpus.name}", *lines, peer[0] / ours[0])
 
 
 def retrain(corpus: Corpus) -> None:
-    """The whole command, with its gate, against fastText's training call alone."""
+    """With its gate, and the names already judged."""
     assert corpus.first_seconds
-    (seconds, peak), peer = corpus.sectorwire("retrain"), corpus.fasttext[1]
     name = f"Retrain on {len(corpus.archive):,} articles of {corpus.name}, {CORES} cores"
-    report(name, f"{seconds:.1f} s, {peak} MB", f"{peer:.1f} s", peer / seconds)
+    in_turn(name, partial(corpus.sectorwire, "retrain"), corpus.train_fasttext)
 
 
 def first_import(corpus: Corpus) -> None:
@@ -158,23 +164,17 @@ def first_import(corpus: Corpus) -> None:
     report(name, f"{ours:.0f} s", f"{peer:.0f} s, from its rate on {len(sample)}", peer / ours)
 
 
-def _train_alone(articles: int, sectors: int) -> tuple[float, float, int]:
-    archive = synthetic(articles, sectors)
-    began, spent = time.perf_counter(), time.process_time()
-    train(archive, Recipe(ner_pipeline="builtin"))
-    return time.perf_counter() - began, time.process_time() - spent, getrusage(RUSAGE_SELF).ru_maxrss >> 10
-
-
-def growth(articles: int) -> None:
-    for size in ((articles, 200), (10 * articles, 200), (articles, 2000)):
-        with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-            seconds, cpu, peak = process.submit(_train_alone, *size).result()
-        name = f"Training on {size[0]:,} articles in {size[1]:,} sectors"
-        print(f"{name}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak:,} MB", flush=True)
+def growth(articles: int, folder: Path) -> None:
+    for count, sectors in ((articles, 200), (10 * articles, 200), (articles, 2000)):
+        corpus = Corpus(f"{count} in {sectors}", synthetic(count, sectors), [], folder)
+        print(f"{count:,} articles in {sectors:,} sectors:")
+        for name, *command in (("import", "import", corpus.file), ("first retrain", "retrain"), ("next", "retrain")):
+            seconds, peak = corpus.sectorwire(*command)
+            print(f"    {name:<15}{seconds:.0f} s, {peak:,} MB", flush=True)
 
 
 def main() -> None:
-    everything = ["labelling", "classify", "retrain", "import", "growth", "pipeline", "http"]
+    everything = ["retrain", "labelling", "classify", "import", "growth", "pipeline", "http"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(everything))
     parser.add_argument("--scale", type=float, default=1, help="of every corpus, for a quick run")
@@ -186,8 +186,6 @@ def main() -> None:
     def some(articles: list[Example]) -> list[Example]:
         return articles[: int(len(articles) * arguments.scale)]
 
-    if "growth" in parts:  # first, while this process is small
-        growth(int(60_000 * arguments.scale))
     with tempfile.TemporaryDirectory() as name:
         finance, folder = read("finance-2017-2020"), Path(name)
         short = Corpus("Reuters", some(read("reuters-train")), some(read("reuters-test")), folder)
@@ -196,14 +194,16 @@ def main() -> None:
         large = Corpus("synthetic", synthetic(next(sizes)), synthetic(next(sizes), seed=1), folder)
         train(short.archive[:200], Recipe(ner_pipeline="builtin")).model.predict(["Compiles"], ["the kernels"])
         jobs = {
+            "retrain": (retrain, [short, large]),
             "labelling": (labelling, [short, long, large]),
             "classify": (classify, [large]),
-            "retrain": (retrain, [short, large]),
             "import": (first_import, [large]),
         }
         for part, (job, corpora) in jobs.items():
             for corpus in corpora if part in parts else ():
                 job(corpus)
+        if "growth" in parts:
+            growth(len(large.archive), folder)
     for part, module in (("pipeline", "kafka_to_postgres"), ("http", "http_latency")):
         if part in parts:
             subprocess.run([sys.executable, "-m", f"benchmarks.{module}"], check=True)

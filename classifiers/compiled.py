@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -42,25 +45,35 @@ def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
         yield
 
 
-def _compile(function: Function, **options: Any) -> Function:
-    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
-
-
 def kernel(function: Function) -> Function:
-    return _compile(function, cache=True, nogil=True)
+    return _cached(function)
 
 
 def loop(function: Function) -> Function:
     """A kernel that only fills the arrays that it is given, and so is spared the counting of references to them."""
-    return _compile(function, cache=True, nogil=True, _nrt=False)
+    return _cached(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:
-    """For a small helper of kernels that makes no array. Python cannot call it."""
-    return _compile(function, forceinline=True, _nrt=False, no_cpython_wrapper=True)
+    """For a small helper of kernels that makes no array, and whose call would cost more than its work."""
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
 
 
 def step(function: Function) -> Function:
     """For code that makes arrays and calls kernels. It stays Python, and is compiled into any kernel that calls it."""
     return cast(Function, register_jitable(inline="always")(function))
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
+    # numba watches only a kernel's own file, so after an upgrade it would run old copies of what the kernel calls.
+    compiled._cache._cache_file._source_stamp = _sources()
+    return cast(Function, compiled)
+
+
+@cache
+def _sources() -> bytes:
+    package = Path(__file__).parent
+    files = sorted([*package.glob("*.py"), *package.glob("names/*.py")])
+    return sha256(b"".join(map(Path.read_bytes, files))).digest()

@@ -88,6 +88,7 @@ def _train(
         combiner=calibration.combiner,
         decider=decider,
     )
+    model.predict([""], [""])  # or a new installation's first answer would wait, unannounced, for its kernel
     return Trained(model, out_of_fold)
 
 

@@ -41,13 +41,10 @@ def git_url(folder: Path) -> str:
 
 
 def lend_kernels(site: Path) -> None:
-    """The checkout's compiled kernels spare each copy a minute. numba takes them if the sources' times match."""
+    """The checkout's compiled kernels spare each copy a minute. They are taken if the sources are the same."""
     for cached in ROOT.glob("classifiers/**/*.nb[ic]"):
-        source = cached.parents[1] / f"{cached.name.partition('.')[0]}.py"
-        if source.exists():
-            shutil.copystat(source, site / source.relative_to(ROOT))
-            (site / cached.parent.relative_to(ROOT)).mkdir(exist_ok=True)
-            shutil.copy(cached, site / cached.relative_to(ROOT))
+        (site / cached.parent.relative_to(ROOT)).mkdir(exist_ok=True)
+        shutil.copy(cached, site / cached.relative_to(ROOT))
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])

@@ -84,7 +84,7 @@ class Gazetteer:
     @cached_property
     def index(self) -> NameIndex:
         keys, beginnings, _ = spell(self.variants)
-        beginnings, meanings = np.setdiff1d(beginnings, keys), self.variant_entity << _TRAIT_BITS | self.variant_traits
+        beginnings, meanings = np.unique(beginnings), self.variant_entity << _TRAIT_BITS | self.variant_traits
         table = build_table(np.append(keys, beginnings), np.append(meanings, np.full(len(beginnings), _BEGINNING)))
         return NameIndex(lexicon(), table, self.entity_keys, build_table(self.boilerplate))
 
