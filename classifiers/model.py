@@ -1,6 +1,6 @@
 """A trained model: text in, scored sectors and companies out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -23,7 +23,7 @@ from classifiers.rare_scorer import RareScorer
 from classifiers.records import Predictions
 from classifiers.rote import Rote
 from classifiers.scorer import Scorer
-from classifiers.text import chunks
+from classifiers.text import Texts, chunks
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Model:
         )
 
     def predict(
-        self, titles: Sequence[str], bodies: Sequence[str], recall_bias: float = 0.0, traces: Traces | None = None
+        self, titles: Texts, bodies: Texts, recall_bias: float = 0.0, traces: Traces | None = None
     ) -> Predictions:
         """An article's answer does not depend on its batch. `recall_bias` lowers the thresholds, in log-odds.
 

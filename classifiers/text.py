@@ -7,7 +7,7 @@ without spaces each character is a word, so that bigrams stand in for longer one
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 from operator import add
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from classifiers.alphabet import (
 from classifiers.compiled import Array, Int, inline, loop, step
 from classifiers.keytable import mix
 from classifiers.memory import REACH, between, bit_count, choose, eight_bytes, leading_run
+
+Texts = Sequence[str] | Sequence[bytes]
+"""Bytes must come from `utf8`."""
 
 POSSESSIVE = INVISIBLE
 """In a token's flags: the word before it ended in 's, which is not itself a token."""
@@ -70,15 +73,20 @@ class Tokens(NamedTuple):
     end: Array
 
 
-def encode(titles: Sequence[str], bodies: Sequence[str]) -> Text:
-    sections = chain.from_iterable(zip(titles, bodies, strict=True))
-    parts = list(map(str.encode, sections, repeat("utf-8"), repeat("replace")))
+def utf8(texts: Texts) -> list[bytes]:
+    if texts and isinstance(texts[0], str):
+        return list(map(str.encode, cast(Sequence[str], texts), repeat("utf-8"), repeat("replace")))
+    return cast(list[bytes], list(texts))
+
+
+def encode(titles: Texts, bodies: Texts) -> Text:
+    parts = list(chain.from_iterable(zip(utf8(titles), utf8(bodies), strict=True)))
     origins = np.zeros(len(parts) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)) + 1, out=origins[1:])
     return Text(np.frombuffer(b" ".join([*parts, b" " * 2 * REACH]), np.uint8), origins)
 
 
-def chunks(titles: Sequence[str], bodies: Sequence[str]) -> Iterator[tuple[slice, Text]]:
+def chunks(titles: Texts, bodies: Texts) -> Iterator[tuple[slice, Text]]:
     """The articles a chunk at a time, each with its place among them."""
     ends = np.cumsum(np.fromiter(map(add, map(len, titles), map(len, bodies)), np.int64) + 50)
     first = 0

@@ -16,6 +16,7 @@ from classifiers.labelling import Traces
 from classifiers.model import Model
 from classifiers.ner import LiveNer
 from classifiers.records import Predictions
+from classifiers.text import utf8
 from daemon.batch import texts
 from daemon.errors import NoModelError
 from daemon.feeds.article import Article
@@ -55,12 +56,8 @@ class Labeller:
     recall_bias: float
     live_ner: LiveNer | None
 
-    def predict(self, articles: Sequence[Article], traces: Traces | None = None) -> Predictions:
-        titles, bodies = texts(articles)
-        predictions = self.model.predict(titles, bodies, self.recall_bias, traces)
-        if self.live_ner:
-            return replace(predictions, companies=self.live_ner.companies(titles, bodies))
-        return predictions
+    def predict(self, articles: Sequence[Article]) -> Predictions:
+        return self._with_live_names(self.model.predict(*texts(articles), self.recall_bias), articles)
 
     def results(self, articles: Sequence[Article]) -> list[Result]:
         predictions = self.predict(articles)
@@ -88,9 +85,15 @@ class Labeller:
 
     def score(self, articles: Sequence[Article], arrivals: Sequence[int]) -> Scored:
         """All that the store keeps of these articles."""
-        prints, words = traces = Traces.room(len(articles))
-        predictions = self.predict(articles, traces)
-        return Scored(articles, arrivals, prints, words, predictions, self.sector_ids, self.version)
+        titles, bodies = map(utf8, texts(articles))
+        traces = Traces.room(len(articles))
+        predictions = self._with_live_names(self.model.predict(titles, bodies, self.recall_bias, traces), articles)
+        return Scored(articles, arrivals, (titles, bodies), *traces, predictions, self.sector_ids, self.version)
+
+    def _with_live_names(self, predictions: Predictions, articles: Sequence[Article]) -> Predictions:
+        return (
+            replace(predictions, companies=self.live_ner.companies(*texts(articles))) if self.live_ner else predictions
+        )
 
 
 def sector_ids(names: Sequence[str], taxonomy: Taxonomy) -> NDArray[np.int64]:

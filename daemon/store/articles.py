@@ -20,9 +20,9 @@ from daemon.store.database import insert_for
 from daemon.store.revisions import rank
 from daemon.store.tables.stream import articles, stories
 
-_FROM_FEED = ("id", "title", "body", "source", "status", "version", "published_at", "updated_at", "embargoed_until")
-_OWN = ("revision", "fingerprint", "labels", "companies", "candidates")
-_DERIVED = (*_OWN, "change_id", "model_version")
+_AS_DECODED = ("id", "source", "status", "version", "published_at", "updated_at", "embargoed_until")
+_FROM_FEED = (*_AS_DECODED, "title", "body")
+_DERIVED = ("revision", "fingerprint", "labels", "companies", "candidates", "change_id", "model_version")
 _COLUMNS = (*_FROM_FEED, *_DERIVED, "received_at", "revisions")
 _INCOMING = bulk.staging_table("incoming_articles", articles.c[_COLUMNS])
 
@@ -36,13 +36,14 @@ class Scored:
         self,
         batch: Sequence[Article],
         arrivals: Sequence[int],
+        texts: tuple[Sequence[bytes], Sequence[bytes]],
         fingerprints: NDArray[np.int64],
         lead_words: NDArray[np.uint16],
         predictions: Predictions,
         sector_ids: NDArray[np.int64],
         model_version: int,
     ) -> None:
-        """`sector_ids` has the id of each of the predictions' sectors."""
+        """`texts` are the titles and bodies in UTF-8, and `sector_ids` those of the predictions' sectors."""
         self.articles, self.fingerprints, self.model_version = batch, fingerprints, model_version
         self.lead_words, self.packed = lead_words, candidates.pack(predictions, sector_ids)
         prints, scores, width = fingerprints.tolist(), self.packed.tobytes(), self.packed[:1].nbytes
@@ -50,6 +51,7 @@ class Scored:
         self.newest = _newest(batch, ranks)
         """The index of each id's newest revision, in stream order."""
         self._own = (
+            *texts,
             ranks,
             prints,
             list(map(_encode, stored_labels(predictions, sector_ids))),
@@ -62,7 +64,7 @@ class Scored:
         places = list(map(self.newest.__getitem__, ids))
         chosen = list(map(self.articles.__getitem__, places))
         return zip(
-            *(map(attrgetter(name), chosen) for name in _FROM_FEED),
+            *(map(attrgetter(name), chosen) for name in _AS_DECODED),
             *(map(column.__getitem__, places) for column in self._own),
             *map(repeat, (change_id, self.model_version, datetime.now(UTC), 1)),
             strict=False,

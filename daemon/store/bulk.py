@@ -1,6 +1,8 @@
 """Whole batches in one statement: by COPY on PostgreSQL, and with no work a row in SQLAlchemy on either database."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -25,19 +27,17 @@ from sqlalchemy.schema import CreateTable
 from daemon.store.database import is_postgresql
 from daemon.store.tables.base import Time
 
-# JSON comes ready encoded. Its binary form in COPY is its text, so it travels as bytes.
 _COPY_TYPES = {
     Text: "text",
     Integer: "int4",
     BigInteger: "int8",
     Time: "timestamptz",
     LargeBinary: "bytea",
-    JSON: "bytea",
 }
 
 
-def insert(connection: Connection, table: Table, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Rows hold the named columns, with JSON as bytes."""
+def insert(connection: Connection, table: Table, names: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+    """One or more rows of the named columns. JSON comes in UTF-8, and so may a column of text."""
     types, target = [type(table.c[name].type) for name in names], f"{table.name} ({', '.join(names)})"
     if is_postgresql(connection):
         from psycopg.types.string import BytesBinaryDumper
@@ -45,19 +45,23 @@ def insert(connection: Connection, table: Table, names: Sequence[str], rows: Ite
         cursor: Any = connection.connection.cursor()
         cursor.adapters.register_dumper(bytes, BytesBinaryDumper)  # compiled, unlike the one that "bytea" would find
         with cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types([_COPY_TYPES[kind] for kind in types])
-            for row in rows:
+            first = next(rows)  # the binary form of JSON or text is its UTF-8, so either can travel as bytes
+            copy.set_types(
+                [
+                    "bytea" if isinstance(value, bytes) else _COPY_TYPES[kind]
+                    for kind, value in zip(types, first, strict=True)
+                ]
+            )
+            for row in chain([first], rows):
                 copy.write_row(row)
         return
-    converters: dict[type, Callable[[Any], Any] | None] = {
-        JSON: bytes.decode,
-        Time: Time().dialect_impl(connection.dialect).bind_processor(connection.dialect),
-    }
+    convert: Any = Time().dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    as_text = cache(convert)  # a batch's times repeat, and most are missing
     columns = [
-        _converted(convert, values) if (convert := converters.get(kind)) else values
+        map(as_text, values) if kind is Time else values
         for kind, values in zip(types, zip(*rows, strict=True), strict=True)
     ]
-    marks = ", ".join("?" * len(names))
+    marks = ", ".join("CAST(? AS TEXT)" if kind in (Text, JSON) else "?" for kind in types)
     connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", list(zip(*columns, strict=True)))
 
 
@@ -67,7 +71,7 @@ def staging_table(name: str, like: Iterable[Column]) -> Table:
     return Table(name, MetaData(), *columns, prefixes=["TEMPORARY"], postgresql_on_commit="DELETE ROWS")
 
 
-def stage(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+def stage(connection: Connection, table: Table, rows: Iterator[Sequence[Any]]) -> None:
     """Load a `staging_table` for this transaction."""
     if not is_postgresql(connection):
         connection.execute(CreateTable(table, if_not_exists=True))
@@ -87,8 +91,3 @@ def each_of(dialect: str, parameter: str) -> ColumnElement[Any]:
 
 def listed(values: Sequence[str] | Sequence[int]) -> str:
     return msgspec.json.encode(values).decode()
-
-
-def _converted(convert: Callable[[Any], Any], values: Sequence[Any]) -> Iterable[Any]:
-    """A batch's values repeat, and most of its times are missing."""
-    return map({value: convert(value) for value in set(values)}.__getitem__, values)

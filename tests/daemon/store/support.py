@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from classifiers.leads import lead_words
 from classifiers.records import Predictions
-from classifiers.text import fingerprints
+from classifiers.text import fingerprints, utf8
 from daemon.batch import texts
 from daemon.feeds.article import Article
 from daemon.store import archive, articles, labels, sectors
@@ -35,6 +35,7 @@ def scored(batch: Sequence[Article], arrivals: Sequence[int] | None = None) -> S
     return Scored(
         batch,
         arrivals or [next(_arrivals) for _ in batch],
+        tuple(map(utf8, texts(batch))),
         fingerprints(*texts(batch)),
         lead_words(*texts(batch)),
         predictions,
