@@ -10,7 +10,8 @@ from scipy import sparse
 
 from classifiers.alphabet import alphabet
 from classifiers.compiled import Array, loop
-from classifiers.features import Vocabulary, count_features, learn_vocabulary, weigh
+from classifiers.encoding import chunks
+from classifiers.features import count_features
 from classifiers.folds import assign_folds, training_lanes
 from classifiers.lanes import WIDTH, load, store
 from classifiers.memory import choose
@@ -18,7 +19,8 @@ from classifiers.names.matcher import Gazetteer, find_mentions
 from classifiers.records import Example, Progress
 from classifiers.rote import Named, find_named
 from classifiers.rows import Packed, column_of, pack, span
-from classifiers.text import Tokens, chunks, fingerprint, tokenise, tokens_of
+from classifiers.text import Tokens, fingerprint, tokenise, tokens_of
+from classifiers.vocabulary import Vocabulary, learn_vocabulary, weigh
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from classifiers.alphabet import Alphabet
 from classifiers.candidates import no_candidates, offer
 from classifiers.combiner import Combiner, probabilities
 from classifiers.compiled import Array, kernel, step
+from classifiers.encoding import Text
 from classifiers.evidence import Opinions, gather
-from classifiers.features import Weigher, count_features, weigh
+from classifiers.features import count_features
 from classifiers.leads import WORDS, ignored_words, note_lead_words
 from classifiers.listed import ListedSectors, apply_list
 from classifiers.names.matcher import Companies, Mentions, NameIndex, add_companies, find_mentions
@@ -17,7 +18,8 @@ from classifiers.rare_scorer import RareScorer, dro_scores
 from classifiers.rote import Named, Rote, consult, find_named
 from classifiers.rows import Rows
 from classifiers.scorer import Layout, linear_scores
-from classifiers.text import Text, Tokens, fingerprint, tokens_of
+from classifiers.text import Tokens, fingerprint, tokens_of
+from classifiers.vocabulary import Weigher, weigh
 
 GROUP_BYTES = 24_000
 """Articles go through each stage about this much at a time."""

@@ -1,4 +1,4 @@
-"""Ways to read memory that kernels need and numba lacks: several bytes of text at once, and ahead of time.
+"""Instructions that kernels need and numba lacks: to read many values at once or ahead of time, and to spare branches.
 
 A loop over a word's letters would stall at every word's end. Nothing here checks bounds: a text must have `REACH`
 bytes to spare.

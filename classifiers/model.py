@@ -11,9 +11,9 @@ from classifiers.alphabet import alphabet
 from classifiers.candidates import no_candidates
 from classifiers.combiner import Combiner
 from classifiers.decision import Decider
+from classifiers.encoding import Texts, chunks
 from classifiers.evidence import Cooccurrence
 from classifiers.explain import Explanation, explain
-from classifiers.features import Vocabulary
 from classifiers.labelling import Tables, Traces, label
 from classifiers.listed import ListedSectors
 from classifiers.names.matcher import Gazetteer, no_companies
@@ -23,7 +23,7 @@ from classifiers.rare_scorer import RareScorer
 from classifiers.records import Predictions
 from classifiers.rote import Rote
 from classifiers.scorer import Scorer
-from classifiers.text import Texts, chunks
+from classifiers.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)

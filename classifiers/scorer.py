@@ -29,7 +29,7 @@ class Layout(NamedTuple):
     """Bytes."""
     dense_scales: Array
     biases: Array
-    """As long as a dense row. A cell's spare weights go to the columns after the last score."""
+    """As long as a dense row. A cell's spare weights go to the columns after the last score, each in turn."""
     column_mask: int
     longest_chain: int
 
@@ -114,10 +114,8 @@ def _lay_out(starts: Array, columns: Array, weights: Array, scales: Array, count
                     bits = np.float32(weights[at] * scales[feature]).view(np.int32)
                     cells[_CELL * cell + entry], at = bits & ~layout.column_mask | columns[at], at + 1
                 else:
-                    cells[_CELL * cell + entry], unused = (
-                        _ONE | unused,
-                        choose(unused + 1 < len(layout.biases), unused + 1, count),
-                    )
+                    cells[_CELL * cell + entry] = _ONE | unused
+                    unused = choose(unused + 1 < len(layout.biases), unused + 1, count)
             if at == end:
                 break
             cells[_CELL * cell + _ENTRIES], cell, free = free, free, free + 1

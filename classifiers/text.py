@@ -4,10 +4,8 @@ Case, accents, the kind of white space and the Unicode normal form do not change
 without spaces each character is a word, so that bigrams stand in for longer ones.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
-from operator import add
-from typing import NamedTuple, cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,36 +22,20 @@ from classifiers.alphabet import (
     alphabet,
 )
 from classifiers.compiled import Array, Int, inline, loop, step
+from classifiers.encoding import Text, chunks, encode, passages
+from classifiers.hashing import SEED, hash_words, pack_word
 from classifiers.keytable import mix
-from classifiers.memory import REACH, between, bit_count, choose, eight_bytes, leading_run
-
-Texts = Sequence[str] | Sequence[bytes]
-"""Bytes must come from `utf8`."""
+from classifiers.memory import REACH, between, bit_count, choose, leading_run
 
 POSSESSIVE = INVISIBLE
 """In a token's flags: the word before it ended in 's, which is not itself a token."""
 GAP = LOWER - 1 | POSSESSIVE
 """The flags that describe what precedes a token. The rest are the kinds of its own characters."""
-ROOT_LETTERS = 5
-CHUNK_CHARACTERS = 1_000_000
-"""Articles are tokenised about this much at a time, which bounds memory and makes each call worth its cost."""
 
-_SEED = np.uint64(0xCBF29CE484222325)
-_LOWER_CASE, _ONES = np.uint64(0x2020202020202020), np.uint64(2**64 - 1)
-_E, _I, _S, _U, _Y = b"eisuy"
 _PACKED, _LONGEST_WORD = 16, 200
 """Bytes of a word that are kept as they are, and that count at all."""
 _LARGE_SCRIPTS = 0x2E80
 """From this code point on, seven bits do not tell a script's characters apart."""
-
-
-class Text(NamedTuple):
-    """Some articles in UTF-8. Section 2i is the title of article i, and the next its body."""
-
-    bytes: Array
-    """A space follows each section, and padding the last."""
-    origins: Array
-    """The byte at which each section begins, and last where the padding does."""
 
 
 class Tokens(NamedTuple):
@@ -73,28 +55,6 @@ class Tokens(NamedTuple):
     end: Array
 
 
-def utf8(texts: Texts) -> list[bytes]:
-    if texts and isinstance(texts[0], str):
-        return list(map(str.encode, cast(Sequence[str], texts), repeat("utf-8"), repeat("replace")))
-    return cast(list[bytes], list(texts))
-
-
-def encode(titles: Texts, bodies: Texts) -> Text:
-    parts = list(chain.from_iterable(zip(utf8(titles), utf8(bodies), strict=True)))
-    origins = np.zeros(len(parts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)) + 1, out=origins[1:])
-    return Text(np.frombuffer(b" ".join([*parts, b" " * 2 * REACH]), np.uint8), origins)
-
-
-def chunks(titles: Texts, bodies: Texts) -> Iterator[tuple[slice, Text]]:
-    """The articles a chunk at a time, each with its place among them."""
-    ends = np.cumsum(np.fromiter(map(add, map(len, titles), map(len, bodies)), np.int64) + 50)
-    first = 0
-    for end in [*np.flatnonzero(np.diff(ends // CHUNK_CHARACTERS)).tolist(), len(ends) - 1][: len(ends)]:
-        yield slice(first, end + 1), encode(titles[first : end + 1], bodies[first : end + 1])
-        first = end + 1
-
-
 def tokenise(titles: Sequence[str], bodies: Sequence[str]) -> Tokens:
     return tokens_of(encode(titles, bodies), alphabet())
 
@@ -107,29 +67,14 @@ def tokens_of(text: Text, characters: Alphabet) -> Tokens:
     sections = np.empty(len(text.origins), np.int64)
     room = Tokens(text.bytes, text.origins, sections, word, stem, root, flags, start, end)
     size = _scan(room, characters, np.empty(2 * most, np.uint32), np.empty(REACH, np.uint8))
-    _hash(word[:size], stem, root, flags)
-    return Tokens(
-        text.bytes,
-        text.origins,
-        sections,
-        word[:size],
-        stem[:size],
-        root[:size],
-        flags[:size],
-        start[:size],
-        end[:size],
-    )
+    word, stem, root, flags, start, end = word[:size], stem[:size], root[:size], flags[:size], start[:size], end[:size]
+    hash_words(word, stem, root, flags)
+    return Tokens(text.bytes, text.origins, sections, word, stem, root, flags, start, end)
 
 
 def surfaces(tokens: Tokens, first: Array, end: Array) -> list[str]:
     """Each span of tokens first:end as it was written, with single spaces."""
     return passages(tokens.text, tokens.start[first], tokens.end[end - 1])
-
-
-def passages(text: Array, starts: Array, stops: Array) -> list[str]:
-    """Each span of bytes, with single spaces."""
-    data, spans = text.data, zip(starts.tolist(), stops.tolist(), strict=True)
-    return [" ".join(str(data[start:stop], "utf-8").split()) for start, stop in spans]
 
 
 def word_hashes(words: Sequence[str]) -> Array:
@@ -150,10 +95,10 @@ def fingerprint(tokens: Tokens, prints: Array) -> None:
     """Publishers rewrite headlines, so a title counts only where the body is too short to tell stories apart."""
     for article in range(len(prints)):
         title, body, end = tokens.sections[2 * article : 2 * article + 3]
-        key = _SEED
+        key = SEED
         for at in range(np.uint64(body if end - body >= 30 else title), np.uint64(end)):
             key = (key << np.uint64(7) | key >> np.uint64(57)) * np.uint64(5) + tokens.word[at]
-        prints[article] = mix(_SEED, key)
+        prints[article] = mix(SEED, key)
 
 
 @inline
@@ -233,7 +178,7 @@ def _gap(text: Array, at: np.uint64, end: np.uint64, kinds: Array) -> int:
 
 @loop
 def _scan(tokens: Tokens, characters: Alphabet, edges: Array, letters: Array) -> int:
-    """Finds the tokens, and counts them. In place of the hashes it leaves what `_hash` makes them from.
+    """Finds the tokens, and counts them. In place of the hashes it leaves what `hash_words` makes them from.
 
     One space follows each section of the text, so no word runs past it.
     """
@@ -249,11 +194,12 @@ def _scan(tokens: Tokens, characters: Alphabet, edges: Array, letters: Array) ->
             end, edge = np.uint64(edges[edge + np.uint64(1)]), edge + np.uint64(2)
             length = np.int64(end - begin)
             plain = min(leading_run(between(text, begin, 0, 127)), _PACKED)
+            # A lone letter after these may be a possessive or an initial.
             if choose(length == 1, gap & (APOSTROPHE | PERIOD), 0) | (length > plain):
                 stretch = np.int64(begin), np.int64(end)
                 count, gap, initial = _scan_stretch(tokens, characters, letters, stretch, count, gap, initial)
             else:
-                _record(tokens, count, _pack(text, np.int64(begin), length), gap, np.int64(begin), np.int64(end))
+                _record(tokens, count, pack_word(text, np.int64(begin), length), gap, np.int64(begin), np.int64(end))
                 initial = choose((length == 1) & (text[begin] > ord("9")), count, -1)
                 count, gap = count + np.uint64(1), 0
         sections[section + 1] = count
@@ -264,7 +210,7 @@ def _scan(tokens: Tokens, characters: Alphabet, edges: Array, letters: Array) ->
 def _scan_stretch(
     tokens: Tokens, characters: Alphabet, letters: Array, stretch: tuple, count: np.uint64, gap: int, initial: int
 ) -> tuple[np.uint64, int, int]:
-    """Any stretch but a plain word. `initial` is the last token if that is lone letters, and else -1."""
+    """Any stretch but a plain word. `initial` is the last token where that is an initial, or several, and else -1."""
     text, (kinds, folded), (at, end) = tokens.text, characters, stretch
     while at < end:
         begin, (code, at) = at, _decode(text, at)
@@ -281,7 +227,7 @@ def _scan_stretch(
             count = np.uint64(initial)
             gap, begin = int(np.int64(tokens.flags[count])), int(np.int64(tokens.start[count]))
             shape |= LOWER if text[begin] >= ord("a") else UPPER
-        _record(tokens, count, _pack(letters, 0, _fold(text, begin, at, folded, letters)), gap | shape, begin, at)
+        _record(tokens, count, pack_word(letters, 0, _fold(text, begin, at, folded, letters)), gap | shape, begin, at)
         count, gap, initial = count + np.uint64(1), 0, int(np.int64(count)) if single else -1
     return count, gap, initial
 
@@ -290,53 +236,3 @@ def _scan_stretch(
 def _record(tokens: Tokens, at: np.uint64, packed: tuple, flags: int, start: Int, end: Int) -> None:
     tokens.word[at], tokens.stem[at], tokens.root[at] = packed
     tokens.flags[at], tokens.start[at], tokens.end[at] = flags, start, end
-
-
-@inline
-def _pack(letters: Array, begin: Int, length: Int) -> tuple[np.uint64, np.uint64, np.uint64]:
-    """A word's first and second eight bytes, and its last three above its length."""
-    ending = eight_bytes(letters, begin + max(length - 3, 0)) << np.uint64(8) | np.uint64(length)
-    return eight_bytes(letters, begin), eight_bytes(letters, begin + 8), ending
-
-
-@inline
-def _masks(length: Int) -> tuple[np.uint64, np.uint64]:
-    """For the first bytes of a packed word."""
-    front = _ONES >> np.uint64(64 - 8 * min(max(length, 1), 8))
-    return front, (_ONES >> np.uint64(128 - 8 * max(length, 9))) * np.uint64(length > 8)
-
-
-@inline
-def _shape(front: np.uint64, back: np.uint64, length: Int) -> int:
-    """The kinds in a packed word of ASCII, in which one bit marks a letter, and the next lower case."""
-    shape, masks = 0, _masks(length)
-    for part, own in ((front, masks[0] & _LOWER_CASE), (back, masks[1] & _LOWER_CASE)):
-        letters = part >> np.uint64(1) & own
-        shape |= LOWER * (letters & part != 0) | UPPER * (letters & ~part != 0) | DIGIT * (letters != own)
-    return shape
-
-
-@inline
-def _key(front: np.uint64, back: np.uint64, length: int, mark: int) -> np.uint64:
-    """The hash of a word's first bytes."""
-    masks = _masks(length)
-    return mix(mix(_SEED + np.uint64(mark), front & masks[0]), back & masks[1])
-
-
-@loop
-def _hash(word: Array, stem: Array, root: Array, flags: Array) -> None:
-    """It has no branches, so that it runs on several tokens at once."""
-    for at in range(len(word)):
-        as_written = flags[at] & (LOWER | UPPER | DIGIT | SOLO) == 0  # a plain word, whose case is not yet folded
-        flags[at] |= _shape(word[at], stem[at], np.int64(root[at]) & 255) * as_written
-        case = _LOWER_CASE * np.uint64(as_written)
-        front, back, ending = word[at] | case, stem[at] | case, int(np.int64(root[at] | case << np.uint64(8)))
-        length, third, second, last = ending & 255, ending >> 8 & 255, ending >> 16 & 255, ending >> 24 & 255
-        plural = (length > 3) & (last == _S) & (second != _S) & (second != _U) & (second != _I)
-        ies = plural & (length > 4) & (second == _E) & (third == _I)
-        y = (length > 2) & ((last == _Y) | plural & (second == _Y))
-        kept = length - plural - 2 * ies - y  # "city" and "cities" are both "cit" with a mark
-        whole, head = _key(front, back, kept, ies | y), _key(front, back, ROOT_LETTERS, 0)
-        number = flags[at] & (LOWER | UPPER | SOLO) == 0
-        word[at], stem[at] = _key(front, back, length, 0), _SEED if number else whole
-        root[at] = _SEED if number else head if kept + (ies | y) > ROOT_LETTERS else whole

@@ -12,11 +12,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.encoding import utf8
 from classifiers.labelling import Traces
 from classifiers.model import Model
 from classifiers.ner import LiveNer
 from classifiers.records import Predictions
-from classifiers.text import utf8
 from daemon.batch import texts
 from daemon.errors import NoModelError
 from daemon.feeds.article import Article

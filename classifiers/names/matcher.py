@@ -10,6 +10,7 @@ import numpy as np
 
 from classifiers.alphabet import BREAK, CLOSE, COLON, DIGIT, OPEN, SOLO, UPPER
 from classifiers.compiled import Array, inline, kernel, loop, step
+from classifiers.encoding import passages
 from classifiers.keytable import build_table, claim, expect, find, find_all, mix, scratch
 from classifiers.memory import prefetch
 from classifiers.names.lexicon import AND, OF, SUFFIX, Lexicon, lexicon, role
@@ -24,7 +25,7 @@ from classifiers.names.runs import (
     find_runs,
     name_key,
 )
-from classifiers.text import Tokens, passages, tokenise
+from classifiers.text import Tokens, tokenise
 
 COMPANY_ALONE, COMPANY_IF_MARKED, COMMON_WORD, BLOCKED = 1, 2, 4, 8
 """A variant means a company as it stands; does with a suffix; is also an ordinary word; is to be ignored."""

@@ -7,11 +7,12 @@ import numpy as np
 
 from classifiers.alphabet import CLOSE, LOWER, OPEN, SPACE, UPPER, alphabet
 from classifiers.compiled import Array, inline, loop
+from classifiers.encoding import chunks
 from classifiers.keytable import mix
 from classifiers.names.lexicon import ACTS, AND, DETERMINER, INDEFINITE, LOCATIVE, OF, Lexicon, lexicon, role
 from classifiers.names.runs import LONGEST_NAME, MARKED, NO_NAME, SHOUTED, Runs, context_key, find_runs, name_key
 from classifiers.ner import Context
-from classifiers.text import GAP, POSSESSIVE, Tokens, chunks, tokens_of
+from classifiers.text import GAP, POSSESSIVE, Tokens, tokens_of
 
 SIGHTING = np.dtype(
     [

@@ -4,10 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.features import BLOCK_LENGTHS, NAME, count_features, learn_vocabulary, locate_features, weigh
+from classifiers.features import NAME, count_features, locate_features
 from classifiers.keytable import build_table, find_all
 from classifiers.names.matcher import find_mentions
 from classifiers.text import tokenise
+from classifiers.vocabulary import BLOCK_LENGTHS, learn_vocabulary, weigh
 
 
 def counts_of(model, articles):

@@ -8,8 +8,9 @@ from classifiers.errors import ModelFormatError
 from classifiers.labelling import Traces
 from classifiers.leads import lead_words
 from classifiers.model import Model
+from classifiers.records import Example
 from classifiers.text import fingerprints
-from tests.classifiers.support import sectors_of
+from tests.classifiers.support import sectors_of, trained
 
 
 def answers(model, titles, bodies):
@@ -21,6 +22,14 @@ def test_answer_does_not_depend_on_the_batch(model, unseen):
     titles, bodies = texts(unseen * 5)
     alone = [answers(model, [each.title], [each.body])[0] for each in unseen]
     assert answers(model, titles, bodies) == alone * 5 == answers(model, titles[::-1], bodies[::-1])[::-1]
+
+
+def test_name_that_opens_a_title_does_not_continue_the_article_before():
+    archive = [Example(str(n), "", f"Shares of Tern Inc rose {n}, and Gull Corp fell.", ("a",)) for n in range(3)]
+    model, title = trained(archive).model, "TERN INC RAISES ITS PRICES"
+    alone = answers(model, [title], [""])
+    assert alone[0][3] == ["Tern Inc"]
+    assert answers(model, ["", title], ["a share of", ""])[1:] == alone
 
 
 NAME_PARTS = st.sampled_from(

@@ -23,6 +23,13 @@ def test_words_are_runs_of_letters_and_digits(text):
     assert words(text) == re.findall(r"[a-zA-Z0-9]+", text)
 
 
+@given(st.text("aSs.'(, 1-\n", max_size=80))
+def test_plain_words_are_read_as_those_beside_other_characters_are(text):
+    """A soft hyphen changes nothing, but takes a word off the quick way."""
+    marked = re.sub(r"(?<![a-zA-Z0-9])(?=[a-zA-Z0-9])", "\xad", text)
+    assert all(hashes(marked, part) == hashes(text, part) for part in ("word", "stem", "root", "flags"))
+
+
 @pytest.mark.parametrize(
     ("plain", "variant"),
     [

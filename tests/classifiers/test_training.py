@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.corpora import score
+from classifiers import stretching
+from classifiers.ensemble import SECTORS_AT_ONCE
 from classifiers.errors import TrainingError
 from classifiers.records import Example
 from tests.classifiers.support import examples, sectors_of, trained
@@ -37,6 +39,23 @@ def test_one_article_for_each_sector_gives_a_model_that_works():
     stories = {"oil": "Crude oil barrels and pipelines", "banks": "Loans and deposits", "air": "Jets and airports"}
     model = trained([Example(sector, text, text, (sector,)) for sector, text in stories.items()]).model
     assert [sectors_of(model, text, text) for text in stories.values()] == [[sector] for sector in stories]
+
+
+@pytest.mark.parametrize("count", [SECTORS_AT_ONCE, SECTORS_AT_ONCE + 3])
+def test_sectors_that_are_trained_in_different_passes_are_all_served(count):
+    topics = ["".join("bcdfghjklm"[int(digit)] + "a" for digit in f"{number:03}") for number in range(count)]
+    model = trained(
+        [Example(f"{topic}{n}", topic, f"{topic} news", (topic,)) for topic in topics for n in range(4)]
+    ).model
+    assert [sectors_of(model, topic, f"{topic} news") for topic in topics] == [[topic] for topic in topics]
+
+
+def test_svm_with_more_features_than_it_may_have_keeps_the_telling_ones(archive, unseen, model, monkeypatch):
+    monkeypatch.setattr(stretching, "COMMON_FEATURES", 20)
+    monkeypatch.setattr(stretching, "MOST_OWN_FEATURES", 200)
+    small = trained(archive).model
+    assert np.bincount(small.scorer.columns).max() <= 220 < np.bincount(model.scorer.columns).max()
+    assert score(small, unseen).micro_f1 > score(model, unseen).micro_f1 - 0.03
 
 
 words = st.lists(st.sampled_from(["oil", "Bank", "Acme Inc", "said", "and", "."]), max_size=6).map(" ".join)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import text
 
+from classifiers.encoding import utf8
 from classifiers.leads import lead_words
 from classifiers.records import Predictions
-from classifiers.text import fingerprints, utf8
+from classifiers.text import fingerprints
 from daemon.batch import texts
 from daemon.feeds.article import Article
 from daemon.store import archive, articles, labels, sectors
