@@ -111,6 +111,7 @@ class Bench:
                 finally:
                     process.kill()
             assert next(sql.execute("SELECT count(*) FROM plain_articles")) == (total,)
+        self.postgres.drop_database(url)
         return run
 
     def latency(self, values: Sequence[bytes], rate: int) -> np.ndarray:
@@ -207,6 +208,7 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
     ours, metrics, quix, floor = [], [], [], []
     for _ in range(arguments.rounds):
         run, own_metrics = bench.ours(site := bench.site(topic), total)
+        bench.postgres.drop_database(site.database_url)  # or its vacuuming would fall into another run
         ours.append(run)
         metrics.append(own_metrics)
         quix.append(
@@ -225,6 +227,7 @@ def measure(bench: Bench, arguments: argparse.Namespace) -> None:
     show("sectorwire, spaCy on each article", [bench.ours(slow, SPACY_ARTICLES)[0]], rate)
     delays = bench.latency(values[total:], arguments.rate)[WARM_UP_SECONDS * arguments.rate :]
     if arguments.stored:
+        bench.ours(site := bench.site(topic), total)
         fill(site, full := bench.site(topic), arguments.stored)
         show(f"sectorwire, {full.count('articles'):,} stored", [run := bench.ours(full, total)[0]], rate)
         print(f"With those stored: {run.rate / rate:.0%} of the empty database's rate")

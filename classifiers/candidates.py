@@ -7,6 +7,8 @@ import numpy as np
 from classifiers.compiled import Array, inline, loop, step
 
 MOST_CANDIDATES = 12
+_KEYS_A_STEP = 32
+"""A vector loop takes so many at once, and any rest one at a time."""
 _LEAST = -(2**62) * 2 + 1
 
 
@@ -28,17 +30,18 @@ def no_candidates(articles: int, sectors: int) -> Candidates:
 @step
 def offer(candidates: Candidates, margins: Array, first_sector: int, count: int) -> None:
     """Merges in `count` columns of margins, which are those of the sectors from `first_sector` on."""
-    _offer(candidates, margins, first_sector, np.empty(count + candidates.sectors.shape[1], np.int64))
+    keys = np.empty(-(-(count + MOST_CANDIDATES) // _KEYS_A_STEP) * _KEYS_A_STEP, np.int64)
+    keys[:] = _LEAST
+    _offer(candidates, margins, first_sector, count, keys)
 
 
 @loop
-def _offer(candidates: Candidates, margins: Array, first_sector: int, keys: Array) -> None:
+def _offer(candidates: Candidates, margins: Array, first_sector: int, count: int, keys: Array) -> None:
     """Each margin and its sector make one integer that sorts as they do. Taking the largest of those again and again
     runs in vector registers, where an insertion sort would mispredict at every step.
     """
     sectors, kept, offered = candidates.sectors, candidates.margins.view(np.int32), margins.view(np.int32)
     places = sectors.shape[1]
-    count = len(keys) - places
     for article in range(len(sectors)):
         for column in range(count):
             keys[column] = _sortable(offered[article, column]) << 32 | first_sector + column

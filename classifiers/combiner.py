@@ -123,9 +123,10 @@ def _probabilities(combiner: Combiner, inputs: Array, sectors: Array, result: Ar
     for article in range(len(sectors)):
         own = inputs[article]
         for place in range(len(own)):
-            odds = _linear(own, place, direct) + offsets[np.uint64(sectors[article, place])]
+            hidden = spread(0)
             for group in range(len(outer)):
-                odds += total(_hidden(own, place, inner, group) * load(outer, group))
+                hidden = hidden + _hidden(own, place, inner, group) * load(outer, group)
+            odds = _linear(own, place, direct) + offsets[np.uint64(sectors[article, place])] + total(hidden)
             result[article, place] = np.float32(1) / (np.float32(1) + np.exp(-odds))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from classifiers.compiled import Array, Real, inline, kernel, loop, step
 from classifiers.keytable import claim, mix, scratch
-from classifiers.memory import choose
 from classifiers.names.matcher import UNKNOWN, Mentions
 from classifiers.text import Tokens
 
@@ -33,7 +32,9 @@ class Counts(NamedTuple):
 def count_features(tokens: Tokens, mentions: Mentions) -> Counts:
     most, starts = 4 * len(tokens.stem) + len(mentions.key) + 1, np.empty(len(tokens.sections) * 2 - 1, np.int64)
     keys, counts = np.empty(most, np.uint64), np.empty(most, np.float32)
-    end = _count(tokens, mentions, scratch(2 * _longest_article(tokens.sections)), Counts(starts, keys, counts))
+    longest = _longest_article(tokens.sections)
+    weights, longer = np.empty(longest, np.float32), np.empty(longest + 1, np.uint32)
+    end = _count(tokens, mentions, scratch(2 * longest), weights, longer, Counts(starts, keys, counts))
     return Counts(starts, keys[:end], counts[:end])
 
 
@@ -55,7 +56,7 @@ def lead_key(stem: np.uint64) -> np.uint64:
 @inline
 def prominence(place: int, half_weight: int) -> np.float32:
     """The weight of a word that stands `place` words into the body, or before it."""
-    return np.float32(half_weight) / np.float32(choose(place < 0, half_weight // 2, half_weight + place))
+    return np.float32(2) if place < 0 else np.float32(half_weight) / np.float32(np.int32(half_weight + place))
 
 
 @inline
@@ -75,26 +76,27 @@ def _longest_article(sections: Array) -> int:
 
 
 @loop
-def _count(tokens: Tokens, mentions: Mentions, slots: Array, found: Counts) -> int:
-    stem, root, sections = tokens.stem, tokens.root, tokens.sections
+def _count(tokens: Tokens, mentions: Mentions, slots: Array, weights: Array, longer: Array, found: Counts) -> int:
+    """`weights` and `longer` have room for an article's words, the second to list those that go on after their root."""
     starts, keys, counts = found
     starts[0] = end = 0
-    for article in range(len(sections) // 2):
-        title, body, stop = sections[2 * article], sections[2 * article + 1], sections[2 * article + 2]
+    for article in range(len(tokens.sections) // 2):
+        title, body, stop = tokens.sections[2 * article : 2 * article + 3]
+        stem, root, listed = tokens.stem[title:stop], tokens.root[title:stop], np.uint64(0)
+        for at in range(len(stem)):
+            weights[at] = prominence(title + at - body, HALF_WEIGHT_WORDS)
         begin = end
-        for at in range(np.uint64(title), np.uint64(stop)):
-            weight = prominence(np.int64(at) - body, HALF_WEIGHT_WORDS)
-            end = _note(slots, keys, counts, begin, end, feature_key(stem[at], WORD), weight)
-            end = _note(
-                slots, keys, counts, begin, end, feature_key(root[at], WORD), weight * np.float32(root[at] != stem[at])
-            )
+        for at in range(len(stem)):
+            end = _note(slots, keys, counts, begin, end, feature_key(stem[at], WORD), weights[at])
+            longer[listed], listed = at, listed + np.uint64(root[at] != stem[at])
+        for at in longer[:listed]:
+            end = _note(slots, keys, counts, begin, end, feature_key(root[at], WORD), weights[at])
         starts[BLOCKS * article + BIGRAM] = begin = end
-        for at in range(np.uint64(title + 1), np.uint64(stop)):
-            if np.int64(at) != body:
-                weight = prominence(np.int64(at) - body, HALF_WEIGHT_WORDS)
-                end = _note(slots, keys, counts, begin, end, bigram_key(stem[at - np.uint64(1)], stem[at]), weight)
+        for at in range(len(stem) - 1):
+            if title + at + 1 != body:
+                end = _note(slots, keys, counts, begin, end, bigram_key(stem[at], stem[at + 1]), weights[at + 1])
         starts[BLOCKS * article + LEAD] = begin = end
-        for at in range(np.uint64(title), np.uint64(min(body + LEAD_WORDS, stop))):
+        for at in range(min(body - title + LEAD_WORDS, len(stem))):
             end = _note(slots, keys, counts, begin, end, lead_key(stem[at]), 1.0)
         starts[BLOCKS * article + NAME] = begin = end
         for mention in range(mentions.starts[article], mentions.starts[article + 1]):

@@ -6,6 +6,7 @@ models are trained or scored for the price of one. numba does not vectorise so s
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -118,8 +119,8 @@ def maximum(left: Any, right: Any) -> Any:
     raise NotImplementedError
 
 
-_lanewise(operator.add, ir.IRBuilder.fadd)
+_lanewise(operator.add, partial(ir.IRBuilder.fadd, flags=["contract"]))
 _lanewise(operator.sub, ir.IRBuilder.fsub)
-_lanewise(operator.mul, ir.IRBuilder.fmul)
+_lanewise(operator.mul, partial(ir.IRBuilder.fmul, flags=["contract"]))
 _lanewise(operator.truediv, ir.IRBuilder.fdiv)
 _lanewise(maximum, _larger)

@@ -60,6 +60,7 @@ def root(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at 700, it would walk through the libraries, the archive and each batch again and again
     atexit.register(gc.freeze)  # or the exit spends 0.3 s looking for garbage among the imported libraries
     try:
         app(prog_name="sectorwire")
