@@ -27,7 +27,8 @@ WRITE_DOUBT_SECONDS = 20
 """A full disk still answers reads, so for this long after a failed write only a write ends the outage."""
 BACKLOG_MESSAGES = 500
 """A batch of this size means that more are waiting, so the next is read while it is labelled and stored."""
-BATCHES_IN_HAND = 3
+BATCHES_IN_HAND = 5
+"""More than the three stages, or a slow moment in one would leave the others idle."""
 
 
 class Loop:
@@ -89,7 +90,8 @@ class Loop:
             scoring = self._labelling.submit(self._label, labeller, batch)
             before = self._in_hand[-1][1] if self._in_hand else None
             self._in_hand.append((batch, self._writer.submit(self._store, batch, scoring, before)))
-        self.finish(leave=BATCHES_IN_HAND - 1 if batch.messages >= BACKLOG_MESSAGES else 0)
+        # With spaCy on each article a batch can take a minute, and several would look like a stall.
+        self.finish(leave=BATCHES_IN_HAND - 1 if batch.messages >= BACKLOG_MESSAGES and not labeller.live_ner else 0)
         self._health.stepped(self._outages.reason())
         if not self._outages.waiting_for:
             self._metrics.last_step.set_to_current_time()

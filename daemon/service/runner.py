@@ -61,7 +61,7 @@ def run(settings: Settings, records: Iterable[Article | BadRecord] | None = None
         try:
             loop.finish()
         except (UnavailableError, ConflictError) as error:
-            log.warning(f"{error} The last batch was not stored, and will be read again.")
+            log.warning(f"{error} What was not stored will be read again.")
         log.info("Stopped", **loop.totals)
 
 
@@ -109,7 +109,7 @@ def _start_upkeep(stack: ExitStack, settings: Settings, database: Database) -> N
 
 @contextmanager
 def _stop_signal() -> Iterator[Event]:
-    """Set by SIGTERM or Ctrl-C, so that the batch in hand is finished first."""
+    """Set by SIGTERM or Ctrl-C, so that the batches in hand are finished first."""
     stop = Event()
     before = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGTERM, signal.SIGINT)}
     try:
